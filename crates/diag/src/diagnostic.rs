@@ -1,0 +1,124 @@
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+
+use crate::{Span, closest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// What is wrong, in a few words and without a full stop.
+    pub summary: String,
+    /// `None` for a fault that no line is to blame for, such as a file that cannot be read.
+    pub span: Option<Span>,
+    pub related: Vec<Related>,
+    /// The cause or the way out, in whole sentences.
+    pub help: Option<String>,
+}
+
+/// Another place that helps to understand a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Related {
+    pub span: Span,
+    pub note: String,
+}
+
+impl Diagnostic {
+    pub fn error(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
+        Self { severity: Severity::Error, summary: summary.into(), span: span.into(), related: Vec::new(), help: None }
+    }
+
+    pub fn warning(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(summary, span) }
+    }
+
+    pub fn related(mut self, span: Span, note: impl Into<String>) -> Self {
+        self.related.push(Related { span, note: note.into() });
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Replaces the help with a "did you mean" when one of `known` is close to `written`.
+    pub fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest(written, known) {
+            Some(name) => self.help(format!("Did you mean `{name}`?")),
+            None => self,
+        }
+    }
+}
+
+/// Diagnostics in the order in which they were found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.0.push(diagnostic);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Keeps the errors of `result` and gives its value, so that the caller can go on to find more.
+    pub fn absorb<T>(&mut self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {
+        result.map_err(|errors| self.extend(errors.into())).ok()
+    }
+
+    /// `value` when nothing here is an error.
+    pub fn or<T>(self, value: T) -> Result<T, Diagnostics> {
+        if self.has_errors() { Err(self.distinct()) } else { Ok(value) }
+    }
+
+    /// Drops repeats, so that a fault in a shared file is told once.
+    pub fn distinct(mut self) -> Self {
+        let mut seen = FxHashSet::default();
+        self.0.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        self
+    }
+}
+
+impl Deref for Diagnostics {
+    type Target = [Diagnostic];
+
+    fn deref(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        self.0.extend(diagnostics);
+    }
+}
+
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
+        Self(diagnostics.into_iter().collect())
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
