@@ -1,0 +1,149 @@
+//! URLs that print as Go's `net/url` prints them, since working directories are named after that text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const IN_USER: &AsciiSet = &RESERVED.remove(b'$').remove(b'&').remove(b'+').remove(b',').remove(b';').remove(b'=');
+const IN_PATH: &AsciiSet = &IN_USER.remove(b'/').remove(b':').remove(b'@');
+/// What an already escaped path may hold besides the characters that [`IN_PATH`] leaves alone.
+const IN_WRITTEN_PATH: &AsciiSet =
+    &IN_PATH.remove(b'!').remove(b'\'').remove(b'(').remove(b')').remove(b'*').remove(b'[').remove(b']').remove(b'%');
+
+/// Prints without its credentials.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Url {
+    scheme: String,
+    /// `[user[:password]@]host[:port]`, escaped. `None` when no `//` follows the scheme.
+    authority: Option<String>,
+    /// Escaped.
+    path: String,
+    /// Decoded, and sorted by name.
+    query: Vec<(String, String)>,
+}
+
+impl Url {
+    /// `None` when `text` does not start with a scheme.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (scheme, rest) = text.split_once(':')?;
+        let in_scheme = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
+        let is_drive = cfg!(windows) && scheme.len() == 1;
+        if !scheme.starts_with(|c: char| c.is_ascii_alphabetic()) || !scheme.chars().all(in_scheme) || is_drive {
+            return None;
+        }
+        let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let (authority, path) = match rest.strip_prefix("//") {
+            Some(rest) => {
+                let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+                (Some(escape_authority(authority)), path)
+            }
+            None => (None, rest),
+        };
+        let path = if is_escaped(path) { path.to_owned() } else { escape(&decode(path), IN_PATH) };
+        Some(Self { scheme: scheme.to_ascii_lowercase(), authority, path, query: parse_query(query) })
+    }
+
+    /// The `file:` URL of an absolute path.
+    pub(crate) fn of_file(path: &str, query: &str) -> Self {
+        let path = if path.starts_with('/') { path.to_owned() } else { format!("/{path}") };
+        let path = if is_escaped(&path) && !path.contains('%') { path } else { escape(&path, IN_PATH) };
+        Self { scheme: "file".to_owned(), authority: Some(String::new()), path, query: parse_query(query) }
+    }
+
+    pub(crate) fn scheme(&self) -> &str {
+        &self.scheme
+    }
+
+    pub(crate) fn path(&self) -> Cow<'_, str> {
+        decode(&self.path)
+    }
+
+    /// Forgets how the path was escaped, as Go does whenever a path is changed.
+    pub(crate) fn set_path(&mut self, path: &str) {
+        self.path = escape(path, IN_PATH);
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The parameters but those in `except`, escaped and sorted.
+    pub(crate) fn query(&self, except: &[&str]) -> String {
+        let escape = |text: &str| escape(text, RESERVED).replace("%20", "+");
+        let kept = self.query.iter().filter(|(name, _)| !except.contains(&name.as_str()));
+        kept.map(|(name, value)| format!("{}={}", escape(name), escape(value))).collect::<Vec<_>>().join("&")
+    }
+
+    /// Everything before the query, credentials included. This text is never shown.
+    pub(crate) fn exposed(&self) -> String {
+        match &self.authority {
+            Some(authority) => format!("{}://{authority}{}", self.scheme, self.path),
+            None => format!("{}:{}", self.scheme, self.path),
+        }
+    }
+}
+
+impl fmt::Display for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&redact(&self.exposed()))?;
+        for (index, (name, value)) in self.query.iter().enumerate() {
+            let separator = if index == 0 { '?' } else { '&' };
+            write!(f, "{separator}{name}={}", if is_public(name) { value } else { "***" })?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Hides the user and password of every URL in `text`. The user `git` is no secret.
+pub fn redact(text: &str) -> String {
+    let mut pieces = text.split("://");
+    let mut shown = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let authority = piece.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
+        shown.push_str("://");
+        match authority.rfind('@') {
+            Some(at) if &authority[..at] != "git" => shown.extend(["***", &piece[at..]]),
+            _ => shown.push_str(piece),
+        }
+    }
+    shown
+}
+
+/// Any other parameter may be a key or a signature.
+fn is_public(parameter: &str) -> bool {
+    matches!(parameter, "ref" | "rev" | "depth" | "version" | "tag" | "digest" | "archive" | "checksum" | "region")
+}
+
+fn escape_authority(authority: &str) -> String {
+    let Some((credentials, host)) = authority.rsplit_once('@') else { return authority.to_owned() };
+    let parts: Vec<_> = credentials.splitn(2, ':').map(|part| escape(&decode(part), IN_USER)).collect();
+    format!("{}@{host}", parts.join(":"))
+}
+
+fn parse_query(query: &str) -> Vec<(String, String)> {
+    let decode = |text: &str| decode(&text.replace('+', " ")).into_owned();
+    let pairs = query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    let mut pairs: Vec<_> = pairs.map(|(name, value)| (decode(name), decode(value))).collect();
+    pairs.sort_by(|a, b| a.0.cmp(&b.0));
+    pairs
+}
+
+fn is_escaped(path: &str) -> bool {
+    Cow::from(utf8_percent_encode(path, IN_WRITTEN_PATH)) == path
+}
+
+fn escape(text: &str, set: &'static AsciiSet) -> String {
+    utf8_percent_encode(text, set).to_string()
+}
+
+fn decode(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
+}
