@@ -1,0 +1,169 @@
+//! The engine's command line. The engine takes no flag after an operand, so the parts are kept apart.
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Arguments {
+    /// The command, then its subcommand if it has one.
+    commands: Vec<String>,
+    /// Each with one dash. A value that was written as a word of its own follows its flag.
+    flags: Vec<String>,
+    operands: Vec<String>,
+}
+
+const SUBCOMMANDS: [&str; 13] = [
+    "delete",
+    "list",
+    "lock",
+    "mirror",
+    "mv",
+    "new",
+    "pull",
+    "push",
+    "replace-provider",
+    "rm",
+    "schema",
+    "select",
+    "show",
+];
+
+const FLAGS_WITH_VALUES: [&str; 21] = [
+    "-backend-config",
+    "-backup",
+    "-chdir",
+    "-config",
+    "-exclude",
+    "-exclude-file",
+    "-filter",
+    "-from-module",
+    "-generate-config-out",
+    "-lock-timeout",
+    "-lockfile",
+    "-out",
+    "-parallelism",
+    "-platform",
+    "-plugin-dir",
+    "-replace",
+    "-state",
+    "-state-out",
+    "-target",
+    "-var",
+    "-var-file",
+];
+
+impl Arguments {
+    /// Reads what the user typed. `apply -destroy` becomes `destroy`.
+    pub fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let mut arguments = Self::default();
+        arguments.read(words.into_iter().map(Into::into));
+        if arguments.command() == "apply" && arguments.is_on("-destroy") {
+            arguments.commands[0] = "destroy".to_owned();
+            arguments.flags.retain(|flag| name_of(flag) != "-destroy");
+        }
+        arguments
+    }
+
+    fn read(&mut self, words: impl Iterator<Item = String>) {
+        let mut words = words.peekable();
+        while let Some(word) = words.next() {
+            if word.starts_with('-') && word != "-" {
+                let flag = if word.starts_with("--") && word != "--" { word[1..].to_owned() } else { word };
+                let value = words.next_if(|next| FLAGS_WITH_VALUES.contains(&&*flag) && !next.starts_with('-'));
+                self.flags.push(flag);
+                self.flags.extend(value);
+            } else if self.commands.is_empty()
+                || (self.commands.len() == 1 && self.flags.is_empty() && SUBCOMMANDS.contains(&&*word))
+            {
+                self.commands.push(word);
+            } else {
+                self.operands.push(word);
+            }
+        }
+    }
+
+    /// Empty when there are only flags, as in `-version`.
+    pub fn command(&self) -> &str {
+        self.commands.first().map_or("", String::as_str)
+    }
+
+    pub fn subcommand(&self) -> &str {
+        self.commands.get(1).map_or("", String::as_str)
+    }
+
+    pub fn operands(&self) -> &[String] {
+        &self.operands
+    }
+
+    /// Whether the flag `name`, such as `-out`, is given with any value or none.
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| name_of(flag) == name)
+    }
+
+    /// The state of the switch `name`, if it is given.
+    pub(crate) fn switch(&self, name: &str) -> Option<bool> {
+        let flag = self.flags.iter().rfind(|flag| name_of(flag) == name)?;
+        Some(!matches!(&flag[name.len()..], "=0" | "=f" | "=F" | "=false" | "=False" | "=FALSE"))
+    }
+
+    /// Whether the switch `name`, such as `-json`, is given and not set to false.
+    pub fn is_on(&self, name: &str) -> bool {
+        self.switch(name) == Some(true)
+    }
+
+    /// Whether this destroys, or plans to.
+    pub fn is_destroy(&self) -> bool {
+        self.command() == "destroy" || self.is_on("-destroy")
+    }
+
+    /// Whether the engine's output is data that must pass unchanged.
+    pub fn prints_data(&self) -> bool {
+        matches!(self.command(), "output" | "state" | "version" | "console" | "graph")
+            || ["-json", "-version", "-help", "-h"].iter().any(|flag| self.has_flag(flag))
+    }
+
+    /// Adds `flag` after the others, unless one of its name is there.
+    pub fn add_flag(&mut self, flag: &str) {
+        if !self.has_flag(name_of(flag)) {
+            self.flags.push(flag.to_owned());
+        }
+    }
+
+    pub fn add_operand(&mut self, operand: &str) {
+        self.operands.push(operand.to_owned());
+    }
+
+    /// Puts `words` before those that are here, so that the latter win.
+    pub fn prepend(&mut self, words: impl IntoIterator<Item = impl Into<String>>) {
+        let mut earlier = Self { commands: self.commands.clone(), ..Self::default() };
+        earlier.read(words.into_iter().map(Into::into));
+        earlier.flags.append(&mut self.flags);
+        earlier.operands.append(&mut self.operands);
+        *self = earlier;
+    }
+
+    pub fn to_vec(&self) -> Vec<String> {
+        [&self.commands[..], &self.flags, &self.operands].concat()
+    }
+}
+
+pub(crate) fn name_of(flag: &str) -> &str {
+    flag.split_once('=').map_or(flag, |(name, _)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_stay_before_operands() {
+        for (typed, extra, expected) in [
+            ("apply saved --no-color", "-lock=false", "apply -lock=false -no-color saved"),
+            ("state rm a.b -backup x", "-lock-timeout 5m", "state rm -lock-timeout 5m -backup x a.b"),
+            ("plan -replace a.b -out p", "-var a=1", "plan -var a=1 -replace a.b -out p"),
+            ("apply -destroy=true", "-input=false", "destroy -input=false"),
+            ("apply -destroy=false", "-input=false", "apply -input=false -destroy=false"),
+        ] {
+            let mut arguments = Arguments::new(typed.split(' '));
+            arguments.prepend(extra.split(' '));
+            assert_eq!(arguments.to_vec().join(" "), expected);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Passes a signal on to the running programs, unless they got it themselves.
+//!
+//! Programs stay in Terrane's process group, so that they can use the terminal and are suspended or killed with it.
+//! A signal does not say whether it was sent to that group or to Terrane alone. A witness tells: an idle shell in the
+//! same group, which survives only a signal that the programs did not get either.
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rustix::process::{Pid, WaitId, WaitIdOptions, kill_process, waitid};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use super::Signal;
+
+/// Signals this close together are one: `timeout` and service managers signal a process and then its whole group.
+const SAME_REQUEST: Duration = Duration::from_millis(50);
+
+#[derive(Default)]
+pub(super) struct Relay {
+    listening: bool,
+    witness: Option<Witness>,
+    running: Vec<u32>,
+}
+
+pub(super) fn start(relay: &Arc<Mutex<Relay>>) -> io::Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    relay.lock().listening = true;
+    let relay = Arc::clone(relay);
+    std::thread::Builder::new().name("signals".to_owned()).spawn(move || {
+        while let Some(number) = signals.forever().next() {
+            std::thread::sleep(SAME_REQUEST);
+            signals.pending().for_each(drop);
+            relay.lock().pass_on(if number == SIGINT { Signal::Interrupt } else { Signal::Terminate });
+        }
+    })?;
+    Ok(())
+}
+
+impl Relay {
+    /// Called before a program starts.
+    pub(super) fn prepare(&mut self) {
+        if self.listening && self.witness.is_none() {
+            self.witness = Witness::start().ok();
+        }
+    }
+
+    pub(super) fn add(&mut self, child: &Child) {
+        self.running.push(child.id());
+    }
+
+    fn pass_on(&mut self, signal: Signal) {
+        let reached_the_group = match self.witness.take() {
+            Some(witness) => !witness.is_alive(),
+            None => signal == Signal::Interrupt && io::stdin().is_terminal(),
+        };
+        self.prepare();
+        if !reached_the_group {
+            self.running.iter().for_each(|&id| send(id, signal));
+        }
+    }
+}
+
+pub(super) fn send(id: u32, signal: Signal) {
+    let signal = match signal {
+        Signal::Interrupt => rustix::process::Signal::INT,
+        Signal::Terminate => rustix::process::Signal::TERM,
+    };
+    if let Some(pid) = Pid::from_raw(id.cast_signed()) {
+        // A program that has just ended needs no signal.
+        let _ = kill_process(pid, signal);
+    }
+}
+
+/// Leaves the child unreaped, so that its id cannot go to another process while it is still listed.
+pub(super) fn remove_once_ended(relay: &Mutex<Relay>, child: &Child) {
+    let ended = || waitid(WaitId::Pid(Pid::from_child(child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+    let _ = rustix::io::retry_on_intr(ended);
+    relay.lock().running.retain(|&id| id != child.id());
+}
+
+/// Answers one question, and ends by itself when Terrane does.
+struct Witness(Child);
+
+impl Witness {
+    fn start() -> io::Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read -r question && echo"]).env_clear().current_dir("/");
+        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
+    }
+
+    /// A process with a fatal signal pending runs no more of its code, so the answer does not depend on timing.
+    fn is_alive(mut self) -> bool {
+        let answered = self.0.stdin.take().is_some_and(|mut pipe| pipe.write_all(b"\n").is_ok())
+            && self.0.stdout.take().is_some_and(|mut pipe| pipe.read_exact(&mut [0]).is_ok());
+        let _ = self.0.wait();
+        answered
+    }
+}

@@ -1,0 +1,26 @@
+//! On Windows every program on the console gets Ctrl-C by itself, and there is nothing to pass on.
+
+use std::io;
+use std::process::Child;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Signal;
+
+#[derive(Default)]
+pub(super) struct Relay;
+
+impl Relay {
+    pub(super) fn prepare(&mut self) {}
+
+    pub(super) fn add(&mut self, _: &Child) {}
+}
+
+pub(super) fn start(_: &Arc<Mutex<Relay>>) -> io::Result<()> {
+    Ok(())
+}
+
+pub(super) fn send(_: u32, _: Signal) {}
+
+pub(super) fn remove_once_ended(_: &Mutex<Relay>, _: &Child) {}
