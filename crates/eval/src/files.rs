@@ -1,0 +1,107 @@
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use diag::{Diagnostics, Sources};
+use paths::AbsPath;
+use syntax::Expr;
+
+/// Everything outside their arguments that the standard functions can reach. An implementation may cache and record.
+pub trait Files {
+    /// Where the relative paths of `file` and its kin start.
+    fn base_dir(&self) -> AbsPath;
+
+    /// The process's working directory, where those of `abspath` start.
+    fn current_dir(&self) -> io::Result<AbsPath>;
+
+    fn home_dir(&self) -> Option<AbsPath>;
+
+    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>>;
+
+    /// Follows links. `None` when there is nothing at `path`.
+    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>>;
+
+    /// The names in a directory, in any order, each with its [`kind`](Files::kind). A broken link is `Other`.
+    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>>;
+
+    /// Where the text of a template is registered, for diagnostics to point into.
+    fn sources(&self) -> &Sources;
+
+    /// The template that was parsed from `path` before, or else what `parse` gives. It is called after
+    /// [`read`](Files::read) of the same path.
+    fn template(
+        &self,
+        _path: &AbsPath,
+        parse: &dyn Fn() -> Result<Arc<Expr>, Diagnostics>,
+    ) -> Result<Arc<Expr>, Diagnostics> {
+        parse()
+    }
+
+    /// Tells that a volatile function was called, perhaps from inside a template, so the result is not to be reused.
+    fn saw_volatile(&self) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    /// A device, socket or pipe.
+    Other,
+}
+
+impl From<fs::FileType> for FileKind {
+    fn from(file_type: fs::FileType) -> Self {
+        match file_type {
+            _ if file_type.is_file() => Self::File,
+            _ if file_type.is_dir() => Self::Directory,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The real files, with no cache.
+pub struct Disk<'a> {
+    pub base_dir: AbsPath,
+    pub sources: &'a Sources,
+}
+
+impl Files for Disk<'_> {
+    fn base_dir(&self) -> AbsPath {
+        self.base_dir.clone()
+    }
+
+    fn current_dir(&self) -> io::Result<AbsPath> {
+        AbsPath::new(env::current_dir()?)
+    }
+
+    fn home_dir(&self) -> Option<AbsPath> {
+        AbsPath::new(env::home_dir()?).ok()
+    }
+
+    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
+        fs::read(path.as_path()).map(Arc::from)
+    }
+
+    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        match fs::metadata(path.as_path()) {
+            Ok(metadata) => Ok(Some(metadata.file_type().into())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
+        let describe = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            let kind = match entry.file_type()? {
+                link if link.is_symlink() => fs::metadata(entry.path()).map_or(link, |target| target.file_type()),
+                other => other,
+            };
+            Ok((entry.file_name().to_string_lossy().into_owned(), kind.into()))
+        };
+        fs::read_dir(dir.as_path())?.map(describe).collect()
+    }
+
+    fn sources(&self) -> &Sources {
+        self.sources
+    }
+}

@@ -1,0 +1,70 @@
+//! The standard functions.
+
+mod marks;
+
+use diag::Diagnostics;
+use syntax::Call;
+use value::Value;
+
+use crate::Files;
+use crate::function::{Effect, Function, Result, unknown_function};
+
+pub type Standard = Function<fn(&Context<'_>, &[Value]) -> Result<Value>>;
+
+/// The functions by topic, as the reference lists them.
+pub static TOPICS: &[(&str, &[Standard])] = &[
+    // One line for each file.
+    ("Sensitive values", marks::FUNCTIONS),
+];
+
+/// Whose behaviour to follow where the two differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    OpenTofu,
+    /// Whatever succeeds in Terragrunt gives Terragrunt's value, and the rest is as in OpenTofu.
+    Terragrunt,
+}
+
+/// Finds a function by its name, which may begin with `core::`.
+pub fn lookup(name: &str, dialect: Dialect) -> Option<&'static Standard> {
+    let name = name.strip_prefix("core::").unwrap_or(name);
+    let mut functions = TOPICS.iter().flat_map(|(_, functions)| *functions);
+    functions.find(|function| function.signature.name == name).filter(|function| dialect.has(function))
+}
+
+/// The names of a dialect's functions.
+pub fn names(dialect: Dialect) -> impl Iterator<Item = &'static str> {
+    let functions = TOPICS.iter().flat_map(|(_, functions)| *functions);
+    functions.filter(move |function| dialect.has(function)).map(|function| function.signature.name)
+}
+
+impl Dialect {
+    fn has(self, function: &Standard) -> bool {
+        self == Self::Terragrunt || function.signature.name != "defaults"
+    }
+}
+
+/// What a standard function is given besides its arguments.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub dialect: Dialect,
+    pub files: &'a dyn Files,
+    /// How many templates are being rendered around this call.
+    pub(crate) template_depth: usize,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(dialect: Dialect, files: &'a dyn Files) -> Self {
+        Self { dialect, files, template_depth: 0 }
+    }
+
+    /// Finds the function and calls it.
+    pub fn call(&self, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
+        let function =
+            lookup(&call.name.text, self.dialect).ok_or_else(|| unknown_function(call, names(self.dialect)))?;
+        if function.signature.effect == Effect::Volatile {
+            self.files.saw_volatile();
+        }
+        function.call(self, call, args)
+    }
+}

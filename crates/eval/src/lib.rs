@@ -1,0 +1,14 @@
+//! Evaluating expressions as HCL does. Knows nothing of blocks, and reaches the disk only through [`Files`].
+
+mod expression;
+mod files;
+pub mod function;
+pub mod functions;
+mod limits;
+mod references;
+mod scope;
+
+pub use expression::evaluate;
+pub use files::{Disk, FileKind, Files};
+pub use references::references;
+pub use scope::{Constant, Resolved, Scope, Variables};

@@ -1,0 +1,87 @@
+use syntax::{Expr, ExprKind, ForClause, ObjectKey, Postfix, Reference, TemplatePart};
+
+/// The references that `expr` may ask its scope for, in source order. Variables of `for` are left out.
+pub fn references(expr: &Expr) -> Vec<&Reference> {
+    let mut finder = Finder::default();
+    finder.expr(expr);
+    finder.found
+}
+
+#[derive(Default)]
+struct Finder<'a> {
+    found: Vec<&'a Reference>,
+    bound: Vec<&'a str>,
+}
+
+impl<'a> Finder<'a> {
+    fn expr(&mut self, expr: &'a Expr) {
+        match &expr.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Error => {}
+            ExprKind::Reference(reference) if self.bound.contains(&reference.root.text.as_str()) => {}
+            ExprKind::Reference(reference) => self.found.push(reference),
+            ExprKind::Interpolation(inner) | ExprKind::Parentheses(inner) | ExprKind::Unary(_, inner) => {
+                self.expr(inner)
+            }
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::Tuple(elements) => self.all(elements),
+            ExprKind::Call(call) => self.all(&call.arguments),
+            ExprKind::Object(items) => {
+                for item in items {
+                    if let ObjectKey::Expr(key) = &item.key {
+                        self.expr(key);
+                    }
+                    self.expr(&item.value);
+                }
+            }
+            ExprKind::Traversal(traversal) => {
+                self.expr(&traversal.base);
+                self.steps(&traversal.steps);
+            }
+            ExprKind::Binary(binary) => {
+                self.expr(&binary.first);
+                self.all(binary.rest.iter().map(|(_, operand)| operand));
+            }
+            ExprKind::Conditional(choice) => self.all([&choice.condition, &choice.then, &choice.otherwise]),
+            ExprKind::For(each) => self.inside(&each.clause, |finder| {
+                finder.all(each.key.iter().chain([&each.value]).chain(&each.condition));
+            }),
+        }
+    }
+
+    fn all(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn steps(&mut self, steps: &'a [Postfix]) {
+        for step in steps {
+            match step {
+                Postfix::Step(_) => {}
+                Postfix::Index { key, .. } => self.expr(key),
+                Postfix::Splat(splat) => self.steps(&splat.each),
+            }
+        }
+    }
+
+    fn template(&mut self, parts: &'a [TemplatePart]) {
+        for part in parts {
+            match part {
+                TemplatePart::Text { .. } => {}
+                TemplatePart::Interpolation(expr) => self.expr(expr),
+                TemplatePart::If(choice) => {
+                    self.expr(&choice.condition);
+                    self.template(&choice.then);
+                    self.template(&choice.otherwise);
+                }
+                TemplatePart::For(each) => self.inside(&each.clause, |finder| finder.template(&each.body)),
+            }
+        }
+    }
+
+    fn inside(&mut self, clause: &'a ForClause, body: impl FnOnce(&mut Self)) {
+        self.expr(&clause.collection);
+        let outer = self.bound.len();
+        self.bound.extend(clause.key_variable.iter().chain([&clause.value_variable]).map(|name| name.text.as_str()));
+        body(self);
+        self.bound.truncate(outer);
+    }
+}
