@@ -65,7 +65,7 @@ impl Url {
         self.path = escape(path, IN_PATH);
     }
 
-    pub fn parameter(&self, name: &str) -> Option<&str> {
+    pub(crate) fn parameter(&self, name: &str) -> Option<&str> {
         self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
@@ -103,7 +103,7 @@ impl fmt::Debug for Url {
 }
 
 /// Hides the user and password of every URL in `text`. The user `git` is no secret.
-pub fn redact(text: &str) -> String {
+pub(crate) fn redact(text: &str) -> String {
     let mut pieces = text.split("://");
     let mut shown = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -1,2 +1,3 @@
 mod address;
+mod store;
 mod version;
