@@ -1,5 +1,6 @@
 //! Evaluating expressions as HCL does. Knows nothing of blocks, and reaches the disk only through [`Files`].
 
+mod constraint;
 mod expression;
 mod files;
 pub mod function;
@@ -8,6 +9,7 @@ mod limits;
 mod references;
 mod scope;
 
+pub use constraint::TypeConstraint;
 pub use expression::evaluate;
 pub use files::{Disk, FileKind, Files};
 pub use references::references;

@@ -1,3 +1,4 @@
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::{Kind, Type, Value};
@@ -98,6 +99,24 @@ impl PartialEq for Value {
 }
 
 impl Eq for Value {}
+
+/// Hashes the content alone, so it suits both [`Value::is_identical`] and [`Value::equals`]. It walks the whole value.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(&self.kind).hash(state);
+        match &self.kind {
+            Kind::Null(_) | Kind::Unknown(_) => {}
+            Kind::Bool(value) => value.hash(state),
+            Kind::Number(number) => match number.to_i64() {
+                Some(small) => small.hash(state),
+                None => number.digits_in_radix(16).unwrap_or_else(|| number.to_string()).hash(state),
+            },
+            Kind::String(text) => text.hash(state),
+            Kind::List(elements) | Kind::Set(elements) | Kind::Tuple(elements) => elements.hash(state),
+            Kind::Map(entries) | Kind::Object(entries) => entries.hash(state),
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Strictness {

@@ -180,7 +180,7 @@ fn no_attribute(value: &Value, name: &str, span: Span) -> Diagnostic {
 }
 
 /// A sentence about the names that a map or an object has, for someone who asked for `written`.
-fn known_names(mapping: &Value, written: &str) -> String {
+pub(crate) fn known_names(mapping: &Value, written: &str) -> String {
     const SHOWN: usize = 8;
     if mapping.marks().contains(Marks::SENSITIVE) {
         return "The names that it has are sensitive.".to_owned();

@@ -1,14 +1,15 @@
 //! The Rust types that parameters and results can have.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use value::{Number, SmolStr, Type, Value};
+use value::{Number, SmolStr, Type, Unknown, Value};
 
 use super::{Arity, Error, Result};
 
-/// A parameter's type: `&Value`, `&str`, `bool`, `i64`, `&Number`, `Vec<T>` for a list, or [`Of`]; or one of those in
-/// an `Option` when it may be left out, or in a [`Rest`].
+/// A parameter's type: `&Value`, `&str`, `bool`, `i64`, `&Number`, `Vec<T>` for a list, `BTreeMap` for a map, or
+/// [`Of`]; or one of those in an `Option` when it may be left out, or in a [`Rest`].
 pub trait Argument<'a>: Sized {
     const ARITY: Arity = Arity::Required;
 
@@ -86,6 +87,16 @@ impl<'a, T: Argument<'a>> Argument<'a> for Vec<T> {
     }
 }
 
+impl<'a, T: Argument<'a>> Argument<'a> for BTreeMap<&'a SmolStr, T> {
+    fn ty() -> Type {
+        Type::map(T::ty())
+    }
+
+    fn read(value: &'a Value) -> Result<Self, &'static str> {
+        value.entries().ok_or(NULL_ELEMENT)?.iter().map(|(key, member)| Ok((key, T::read(member)?))).collect()
+    }
+}
+
 impl<'a, T: Argument<'a>> Argument<'a> for Option<T> {
     const ARITY: Arity = Arity::Optional;
 
@@ -150,8 +161,8 @@ impl<'a, T: Argument<'a>> Argument<'a> for Of<'a, T> {
     }
 }
 
-/// A result's type: `Value`, `String`, `SmolStr`, `&'static str`, `bool`, `i64`, `usize`, `Number` or `Vec<T>` for a
-/// list, perhaps in a [`Result`].
+/// A result's type: `Value`, `String`, `SmolStr`, `&'static str`, `bool`, `i64`, `usize`, `Number`, `Vec<T>` for a
+/// list or `BTreeMap` for a map; perhaps in an `Option`, where `None` is unknown, and perhaps in a [`Result`].
 pub trait Output {
     /// Also the type of the unknown that stands for the result when the body cannot be run.
     fn ty() -> Type;
@@ -183,6 +194,27 @@ impl<T: Output> Output for Vec<T> {
 
     fn into_value(self) -> Result<Value> {
         Ok(Value::list(T::ty(), self.into_iter().map(T::into_value).collect::<Result<Vec<_>>>()?))
+    }
+}
+
+impl<T: Output> Output for BTreeMap<SmolStr, T> {
+    fn ty() -> Type {
+        Type::map(T::ty())
+    }
+
+    fn into_value(self) -> Result<Value> {
+        let entries = self.into_iter().map(|(key, member)| Ok((key, member.into_value()?)));
+        Ok(Value::map(T::ty(), entries.collect::<Result<Vec<_>>>()?))
+    }
+}
+
+impl<T: Output> Output for Option<T> {
+    fn ty() -> Type {
+        T::ty()
+    }
+
+    fn into_value(self) -> Result<Value> {
+        self.map_or_else(|| Ok(Unknown::not_null(T::ty()).into()), T::into_value)
     }
 }
 

@@ -1,6 +1,13 @@
 //! The standard functions.
 
+mod conversions;
+mod maps;
 mod marks;
+mod numbers;
+mod queries;
+mod sequences;
+mod sets;
+mod support;
 
 use diag::Diagnostics;
 use syntax::Call;
@@ -13,7 +20,12 @@ pub type Standard = Function<fn(&Context<'_>, &[Value]) -> Result<Value>>;
 
 /// The functions by topic, as the reference lists them.
 pub static TOPICS: &[(&str, &[Standard])] = &[
-    // One line for each file.
+    ("Numbers", numbers::FUNCTIONS),
+    ("Lists", sequences::FUNCTIONS),
+    ("Maps", maps::FUNCTIONS),
+    ("Sets", sets::FUNCTIONS),
+    ("Questions and choices", queries::FUNCTIONS),
+    ("Conversions", conversions::FUNCTIONS),
     ("Sensitive values", marks::FUNCTIONS),
 ];
 
