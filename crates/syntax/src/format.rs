@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::lexer::{BOM, tokenize};
-use crate::token::{Token, TokenKind, TokenKind::*};
+use crate::token::{Token, TokenKind, TokenKind::*, nesting};
 
 /// Lays out a configuration file, which should be free of syntax errors. Line ends stay, and a BOM goes.
 pub fn format(text: &str) -> String {
@@ -134,10 +134,6 @@ impl Layout<'_> {
         printed.extend(std::iter::repeat_n(' ', trailing));
         printed
     }
-}
-
-fn nesting(tokens: &[Token]) -> isize {
-    tokens.iter().map(|token| token.kind.nesting()).sum()
 }
 
 /// Whether a minus after this token is laid out as a sign. After `${`, `=>` and keywords it is not.

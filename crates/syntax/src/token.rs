@@ -90,3 +90,8 @@ impl TokenKind {
         matches!(self, Self::Newline | Self::LineComment)
     }
 }
+
+/// How many more brackets `tokens` open than they close.
+pub(crate) fn nesting(tokens: &[Token]) -> isize {
+    tokens.iter().map(|token| token.kind.nesting()).sum()
+}

@@ -6,6 +6,8 @@ mod expression;
 mod recovery;
 mod template;
 
+use std::cell::OnceCell;
+
 use diag::{Diagnostic, Diagnostics, FileId, SourceFile, Span};
 
 pub(crate) use self::body::drop_repeated;
@@ -118,6 +120,8 @@ struct Parser<'a> {
     diagnostics: Vec<Diagnostic>,
     /// The end of the line of the last mistake that unwound. More of them before there would only follow from it.
     quiet_until: Option<usize>,
+    /// Whether the text closes as many brackets as it opens. Only recovery asks.
+    is_balanced: OnceCell<bool>,
 }
 
 impl<'a> Parser<'a> {
@@ -134,6 +138,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             diagnostics: Vec::new(),
             quiet_until: None,
+            is_balanced: OnceCell::new(),
         };
         parser.position = parser.skip_from(0, newlines);
         parser

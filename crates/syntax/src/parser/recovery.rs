@@ -6,7 +6,8 @@ use diag::{Diagnostic, Span};
 
 use super::{Newlines, Parsed, Parser, Reported};
 use crate::ast::MAX_DEPTH;
-use crate::token::{Token, TokenKind, TokenKind::*};
+use crate::lexer::BOM;
+use crate::token::{Token, TokenKind, TokenKind::*, nesting};
 
 pub(crate) fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error("Nested too deeply", span)
@@ -26,7 +27,7 @@ impl Parser<'_> {
 
     pub(super) fn missing_expression(&mut self) -> Reported {
         let help = match self.kind() {
-            _ if self.text[self.token().start as usize..].starts_with("<<") => {
+            _ if is_bad_heredoc(&self.tokens[self.position..]) => {
                 "A heredoc starts with `<<NAME` or `<<-NAME`, with no quotes and nothing after it, not even a space."
             }
             Newline | LineComment => "To continue an expression on the next line, put it in parentheses.",
@@ -129,6 +130,7 @@ impl Parser<'_> {
     /// Moves past the mistake in the item whose first token is at `start`: to the next item, or to `closer`.
     pub(super) fn skip_item(&mut self, start: usize, closer: TokenKind) {
         let item_indent = self.indent(start).unwrap_or(0);
+        let trusts_brackets = *self.is_balanced.get_or_init(|| is_balanced(&self.tokens));
         let mut open = Vec::new();
         let mut index = start;
         loop {
@@ -137,6 +139,7 @@ impl Parser<'_> {
                 self.indent(index).is_some_and(|indent| match kind {
                     Newline | LineComment | BlockComment => false,
                     _ if open.is_empty() => indent <= item_indent && !continues_expression(kind),
+                    _ if trusts_brackets => false,
                     _ if kind.nesting() < 0 => indent < item_indent,
                     _ => indent <= item_indent && self.looks_like_item(index),
                 })
@@ -147,7 +150,9 @@ impl Parser<'_> {
             }
             match kind {
                 MissingQuote => self.forget_strings_on_line(&mut open, index),
-                _ if kind == OpenQuote || kind.nesting() > 0 => open.push(index),
+                _ if kind == OpenQuote || kind.nesting() > 0 || is_bad_heredoc(&self.tokens[index..]) => {
+                    open.push(index)
+                }
                 _ if kind == CloseQuote || kind.nesting() < 0 => drop(open.pop()),
                 _ => {}
             }
@@ -186,9 +191,18 @@ impl Parser<'_> {
     }
 
     pub(super) fn line_indent(&self, token: Token) -> usize {
-        let line = self.text[..token.start as usize].rsplit(['\n', crate::lexer::BOM]).next().unwrap_or_default();
+        let line = self.text[..token.start as usize].rsplit(['\n', BOM]).next().unwrap_or_default();
         line.len() - line.trim_start_matches([' ', '\t']).len()
     }
+}
+
+fn is_balanced(tokens: &[Token]) -> bool {
+    let loses_track = |index: usize| tokens[index].kind == MissingQuote || is_bad_heredoc(&tokens[index..]);
+    nesting(tokens) == 0 && !(0..tokens.len()).any(loses_track)
+}
+
+fn is_bad_heredoc(tokens: &[Token]) -> bool {
+    matches!(tokens, [Token { kind: Less, .. }, Token { kind: Less, .. }, ..])
 }
 
 /// Whether a line that starts so carries on the line before, as it could inside parentheses.
