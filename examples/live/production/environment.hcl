@@ -1,0 +1,5 @@
+locals {
+  name  = "production"
+  cidr  = "10.2.0.0/16"
+  zones = ["a", "b", "c"]
+}

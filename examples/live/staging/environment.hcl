@@ -1,0 +1,5 @@
+locals {
+  name  = "staging"
+  cidr  = "10.1.0.0/16"
+  zones = ["a"]
+}
