@@ -1,0 +1,94 @@
+//! The developers' commands. Each installs the programs that it needs.
+
+#![allow(clippy::print_stderr, reason = "progress goes to the developer's terminal")]
+
+mod release;
+mod tools;
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::tools::Toolbox;
+
+const USAGE: &str = "\
+cargo xtask demo            build Terrane and apply a copy of examples/
+cargo xtask test [ARGS]     run every test; ARGS go to `cargo test` in place of `--workspace`";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match dispatch(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(arguments: &[String]) -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("the workspace has no root")?;
+    match arguments {
+        [command] if command == "demo" => demo(root),
+        [command, rest @ ..] if command == "test" => test(root, rest),
+        _ => bail!("expected a command\n\n{USAGE}"),
+    }
+}
+
+/// Works on a copy under `target`, so that the checkout stays clean.
+fn demo(root: &Path) -> Result<()> {
+    let path = Toolbox::from_environment()?.path_with(&[tools::TOFU])?;
+    let copy = root.join("target").join("demo");
+    if copy.exists() {
+        fs::remove_dir_all(&copy).with_context(|| format!("cannot remove {}", copy.display()))?;
+    }
+    copy_folder(&root.join("examples"), &copy).context("cannot copy the examples")?;
+    let apply = ["run", "--all", "--non-interactive", "--", "apply"];
+    let terrane = ["run", "--package", "terrane", "--"];
+    run(cargo().args(terrane).args(apply).current_dir(copy.join("live")).env("PATH", path))?;
+    eprintln!("\nThe applied example is in {}", copy.display());
+    Ok(())
+}
+
+fn test(root: &Path, arguments: &[String]) -> Result<()> {
+    let path = Toolbox::from_environment()?.path_with(tools::FOR_TESTS)?;
+    let scope = arguments.is_empty().then_some("--workspace");
+    run(cargo().args(["test", "--no-fail-fast"]).args(scope).args(arguments).current_dir(root).env("PATH", path))
+}
+
+/// Leaves out hidden entries, which are the caches and state of a run in the checkout.
+fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let name = entry.file_name();
+        if name.as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        if entry.file_type()?.is_dir() {
+            copy_folder(&entry.path(), &to.join(name))?;
+        } else {
+            fs::copy(entry.path(), to.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    // Build scripts that watch these variables would otherwise rebuild on each switch between xtask and plain cargo.
+    let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(describes_xtask)) {
+        cargo.env_remove(name);
+    }
+    cargo
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
+    ensure!(status.success(), "{program} failed ({status})");
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The programs that the demo and the tests drive, and how to get them.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+pub(crate) const FOR_TESTS: &[Tool<'_>] = &[TOFU, TERRAFORM];
+
+pub(crate) const TOFU: Tool<'_> = Tool {
+    program: "tofu",
+    version: "1.11.5",
+    sources: &[
+        Source::CondaForge("opentofu"),
+        Source::Release("https://github.com/opentofu/opentofu/releases/download/v{version}"),
+    ],
+};
+
+const TERRAFORM: Tool<'_> = Tool {
+    program: "terraform",
+    version: "1.15.5",
+    sources: &[Source::CondaForge("terraform"), Source::Release("https://releases.hashicorp.com/terraform/{version}")],
+};
+
+pub(crate) struct Tool<'a> {
+    pub(crate) program: &'a str,
+    /// The one to install. A program that is already on PATH is used whatever its version.
+    pub(crate) version: &'a str,
+    /// Tried in order.
+    pub(crate) sources: &'a [Source<'a>],
+}
+
+pub(crate) enum Source<'a> {
+    /// A package's name.
+    CondaForge(&'a str),
+    /// The address of the folder that holds the maker's archives and their checksums.
+    Release(&'a str),
+}
+
+pub(crate) struct Toolbox {
+    pub(crate) cache: PathBuf,
+    pub(crate) path: Vec<PathBuf>,
+}
+
+impl Toolbox {
+    pub(crate) fn from_environment() -> Result<Self> {
+        let configured = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let caches = configured.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
+        let path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        Ok(Self { cache: caches.join("terrane-xtask"), path })
+    }
+
+    /// A value for PATH on which all of `tools` are found.
+    pub(crate) fn path_with(&self, tools: &[Tool<'_>]) -> Result<OsString> {
+        let mut path = self.path.clone();
+        for tool in tools.iter().filter(|tool| self.find(tool.program).is_none()) {
+            let prefix = self.install(tool).with_context(|| format!("cannot get {} {}", tool.program, tool.version))?;
+            path.push(prefix.join("bin"));
+            // Where conda puts programs on Windows.
+            path.extend(cfg!(windows).then(|| prefix.join("Library").join("bin")));
+        }
+        Ok(env::join_paths(path)?)
+    }
+
+    fn find(&self, program: &str) -> Option<PathBuf> {
+        self.path.iter().map(|folder| folder.join(executable(program))).find(|file| file.is_file())
+    }
+
+    /// A conda prefix cannot be moved, so it is built in place, under a lock, and marked when it is whole.
+    fn install(&self, tool: &Tool<'_>) -> Result<PathBuf> {
+        fs::create_dir_all(&self.cache)?;
+        let lock = File::create(self.cache.join("lock"))?;
+        lock.lock()?;
+        let prefix = self.cache.join(format!("{}-{}", tool.program, tool.version));
+        let marker = prefix.join("installed");
+        if marker.exists() {
+            return Ok(prefix);
+        }
+        eprintln!("Installing {} {} in {}", tool.program, tool.version, prefix.display());
+        let mut failures = String::new();
+        for source in tool.sources {
+            if prefix.exists() {
+                fs::remove_dir_all(&prefix)?;
+            }
+            let installed = match source {
+                Source::CondaForge(package) => self.install_with_conda(package, tool.version, &prefix),
+                Source::Release(folder) => crate::release::install(tool, folder, &prefix.join("bin")),
+            };
+            match installed {
+                Ok(()) => return Ok(File::create(marker).map(|_| prefix)?),
+                Err(error) => failures += &format!("\n  {error:#}"),
+            }
+        }
+        bail!("put it on PATH, or mend one of these:{failures}")
+    }
+
+    fn install_with_conda(&self, package: &str, version: &str, prefix: &Path) -> Result<()> {
+        let conda = self
+            .find("micromamba")
+            .or_else(|| self.find("conda"))
+            .context("neither micromamba nor conda is on PATH")?;
+        let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
+        crate::run(Command::new(conda).args(create).arg(prefix).arg(format!("{package}={version}")))
+    }
+}
+
+pub(crate) fn executable(program: &str) -> String {
+    format!("{program}{}", env::consts::EXE_SUFFIX)
+}
