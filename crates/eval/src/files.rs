@@ -3,6 +3,7 @@ use std::{env, fs, io};
 
 use diag::{Diagnostics, Sources};
 use paths::AbsPath;
+use pattern::RegexCache;
 use syntax::Expr;
 
 /// Everything outside their arguments that the standard functions can reach. An implementation may cache and record.
@@ -25,6 +26,9 @@ pub trait Files {
 
     /// Where the text of a template is registered, for diagnostics to point into.
     fn sources(&self) -> &Sources;
+
+    /// Where `regex`, `regexall` and `replace` keep what they compile.
+    fn regexes(&self) -> &RegexCache;
 
     /// The template that was parsed from `path` before, or else what `parse` gives. It is called after
     /// [`read`](Files::read) of the same path.
@@ -58,10 +62,11 @@ impl From<fs::FileType> for FileKind {
     }
 }
 
-/// The real files, with no cache.
+/// The real files, read afresh each time.
 pub struct Disk<'a> {
     pub base_dir: AbsPath,
     pub sources: &'a Sources,
+    pub regexes: RegexCache,
 }
 
 impl Files for Disk<'_> {
@@ -103,5 +108,9 @@ impl Files for Disk<'_> {
 
     fn sources(&self) -> &Sources {
         self.sources
+    }
+
+    fn regexes(&self) -> &RegexCache {
+        &self.regexes
     }
 }

@@ -12,5 +12,6 @@ mod scope;
 pub use constraint::TypeConstraint;
 pub use expression::evaluate;
 pub use files::{Disk, FileKind, Files};
+pub use pattern::RegexCache;
 pub use references::references;
 pub use scope::{Constant, Resolved, Scope, Variables};

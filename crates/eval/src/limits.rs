@@ -7,9 +7,13 @@ use value::{MAX_DEPTH, MAX_SIZE, Value};
 /// How many turns the loops of one expression may take together.
 pub(crate) const MAX_ITERATIONS: usize = 50_000_000;
 
+/// How many templates may be rendered around another.
+pub(crate) const MAX_TEMPLATE_DEPTH: usize = 1024;
+
 const TOO_LARGE: &str = "The value is too large";
 const TOO_DEEP: &str = "The value is nested too deeply";
 const TOO_LONG: &str = "The expression loops too many times";
+const TOO_RECURSIVE: &str = "Templates render each other without end";
 
 pub(crate) fn check(value: &Value, span: Span) -> Option<Diagnostic> {
     if value.depth() > MAX_DEPTH {
@@ -28,7 +32,11 @@ pub(crate) fn too_long(span: Span) -> Diagnostic {
     Diagnostic::error(TOO_LONG, span).help(format!("The limit is {MAX_ITERATIONS} turns of all its loops together."))
 }
 
+pub(crate) fn too_recursive(span: Span) -> Diagnostic {
+    Diagnostic::error(TOO_RECURSIVE, span).help(format!("The limit is {MAX_TEMPLATE_DEPTH} levels."))
+}
+
 /// Whether this is one of the errors above, which may have come back through a scope.
 pub(crate) fn is_exceeded(diagnostic: &Diagnostic) -> bool {
-    [TOO_LARGE, TOO_DEEP, TOO_LONG].contains(&diagnostic.summary.as_str())
+    [TOO_LARGE, TOO_DEEP, TOO_LONG, TOO_RECURSIVE].contains(&diagnostic.summary.as_str())
 }

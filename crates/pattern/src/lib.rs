@@ -4,7 +4,7 @@ mod glob;
 mod regex;
 
 pub use crate::glob::{Glob, GlobDialect};
-pub use crate::regex::{Match, Regex};
+pub use crate::regex::{Match, Regex, RegexCache};
 
 /// A regular expression or glob that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

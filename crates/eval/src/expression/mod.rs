@@ -12,6 +12,7 @@ use diag::{Diagnostic, Diagnostics, Span};
 use syntax::{Expr, ExprKind, ObjectItem, ObjectKey, Reference};
 use value::{Marks, Number, SmolStr, Type, Value};
 
+pub(crate) use self::template::certain_prefix;
 pub(crate) use self::traversal::{known_names, member};
 use crate::{Scope, limits};
 

@@ -80,7 +80,7 @@ impl Evaluator<'_> {
 
 /// How a string that starts with `known` is sure to begin. What follows could combine with the last character, unless
 /// that is one of the usual delimiters.
-fn certain_prefix(known: &str) -> SmolStr {
+pub(crate) fn certain_prefix(known: &str) -> SmolStr {
     const LONGEST: usize = 128;
     let known = normalize(known[..known.floor_char_boundary(LONGEST)].into());
     match known.grapheme_indices(true).next_back() {

@@ -2,12 +2,14 @@
 
 mod call;
 mod declare;
+mod reference;
 mod rust_types;
 
 use std::fmt;
 
 pub use call::{Error, Result, unknown_function};
-pub use rust_types::{Argument, Of, Output, Rest};
+pub use reference::reference;
+pub use rust_types::{Argument, Of, Output, Perhaps, Rest};
 use value::Type;
 #[doc(hidden)]
 pub use value::Value;

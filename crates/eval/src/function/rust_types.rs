@@ -218,6 +218,26 @@ impl<T: Output> Output for Option<T> {
     }
 }
 
+/// The result of a function that accepts unknowns, and can then tell something of what it will give.
+pub enum Perhaps<T> {
+    Known(T),
+    /// An unknown of `T`'s type.
+    Unknown(Value),
+}
+
+impl<T: Output> Output for Perhaps<T> {
+    fn ty() -> Type {
+        T::ty()
+    }
+
+    fn into_value(self) -> Result<Value> {
+        match self {
+            Self::Known(known) => known.into_value(),
+            Self::Unknown(unknown) => Ok(unknown),
+        }
+    }
+}
+
 impl<T: Output> Output for Result<T> {
     fn ty() -> Type {
         T::ty()

@@ -1,13 +1,28 @@
 //! The standard functions.
 
+mod charset;
 mod conversions;
+mod csv;
+mod documents;
+mod encoding;
+mod filesystem;
+mod format;
+mod gzip;
+mod hashes;
 mod maps;
 mod marks;
+mod networks;
 mod numbers;
+mod private_key;
 mod queries;
+mod regex;
 mod sequences;
 mod sets;
+mod strings;
 mod support;
+mod templates;
+mod time;
+mod yaml;
 
 use diag::Diagnostics;
 use syntax::Call;
@@ -21,12 +36,22 @@ pub type Standard = Function<fn(&Context<'_>, &[Value]) -> Result<Value>>;
 /// The functions by topic, as the reference lists them.
 pub static TOPICS: &[(&str, &[Standard])] = &[
     ("Numbers", numbers::FUNCTIONS),
+    ("Strings", strings::FUNCTIONS),
+    ("Formatting", format::FUNCTIONS),
+    ("Regular expressions", regex::FUNCTIONS),
     ("Lists", sequences::FUNCTIONS),
     ("Maps", maps::FUNCTIONS),
     ("Sets", sets::FUNCTIONS),
     ("Questions and choices", queries::FUNCTIONS),
     ("Conversions", conversions::FUNCTIONS),
     ("Sensitive values", marks::FUNCTIONS),
+    ("JSON, YAML and CSV", documents::FUNCTIONS),
+    ("Encodings", encoding::FUNCTIONS),
+    ("Files and paths", filesystem::FUNCTIONS),
+    ("Templates", templates::FUNCTIONS),
+    ("Dates and times", time::FUNCTIONS),
+    ("Hashes and keys", hashes::FUNCTIONS),
+    ("IP networks", networks::FUNCTIONS),
 ];
 
 /// Whose behaviour to follow where the two differ.

@@ -1,4 +1,4 @@
-//! What the functions on collections share.
+//! What the functions of several topics share.
 
 use std::hash::{Hash, Hasher};
 
@@ -51,4 +51,14 @@ impl Hash for Equal<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
     }
+}
+
+/// Collects a list that can be far larger than the arguments, and stops at the size limit.
+pub(super) fn bounded_list(element: Type, elements: impl Iterator<Item = Result<Value>>) -> Result<Value> {
+    let mut size = 0;
+    let measure = |value: Result<Value>| {
+        size += value.as_ref().map_or(0, Value::size);
+        Error::check_size(size).and(value)
+    };
+    Ok(Value::list(element, elements.map(measure).collect::<Result<Vec<_>>>()?))
 }

@@ -1,7 +1,9 @@
 //! Regular expressions with the syntax and the results of Go's `regexp`.
 
+mod cache;
 mod translate;
 
+pub use self::cache::RegexCache;
 use crate::PatternError;
 
 /// A compiled expression. Compiling is the costly part, so keep it.

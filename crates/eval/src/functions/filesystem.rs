@@ -1,0 +1,138 @@
+use std::io;
+use std::sync::Arc;
+
+use paths::AbsPath;
+use pattern::{Glob, GlobDialect};
+use value::{SmolStr, Type, Value};
+
+use super::encoding::encode_base64;
+use super::{Context, Dialect};
+use crate::function::{Error, Result};
+use crate::{FileKind, Files};
+
+crate::functions! {
+    pub(super) static FUNCTIONS for Context<'_>;
+
+    /// Makes `path` absolute, starting from the directory in which Terrane runs.
+    #[effect(Reads)]
+    fn abspath(&context, path: &str) -> Result<String> {
+        Ok(context.files.current_dir().map_err(Error::new)?.join(path).to_string())
+    }
+
+    /// The last part of `path`.
+    fn basename(path: &str) -> SmolStr {
+        let last = path.rsplit(std::path::is_separator).find(|part| !part.is_empty());
+        last.unwrap_or(if path.is_empty() { "." } else { "/" }).into()
+    }
+
+    /// `path` without its last part.
+    fn dirname(path: &str) -> String {
+        paths::clean(path.trim_end_matches(|c| !std::path::is_separator(c)))
+    }
+
+    /// The text of a file, which must be UTF-8. Here and in the other functions that read files, a relative path
+    /// starts from the directory of the file that holds the call, and `~` is the home directory.
+    #[effect(Reads)]
+    fn file(&context, path: &str) -> Result<SmolStr> {
+        as_text(&read(context, path)?, path).map(SmolStr::from)
+    }
+
+    /// The bytes of a file, in Base64.
+    #[effect(Reads)]
+    fn filebase64(&context, path: &str) -> Result<String> {
+        read(context, path).map(encode_base64)
+    }
+
+    /// Tells whether there is a file at `path`. Anything else there, such as a directory, is an error.
+    #[effect(Reads)]
+    fn fileexists(&context, path: &str) -> Result<bool> {
+        let path = locate(context, path)?;
+        match context.files.kind(&path).map_err(|error| unreadable(&path, &error))? {
+            None => Ok(false),
+            Some(FileKind::File) => Ok(true),
+            Some(FileKind::Directory) => Err(Error::argument(0, format!("{path} is a directory, not a file"))),
+            Some(FileKind::Other) => Err(Error::argument(0, format!("{path} is not a regular file"))),
+        }
+    }
+
+    /// The set of files in `directory` that match `pattern`, as paths from there. A pattern may hold `*`, `**`, `?`,
+    /// `[a-z]`, `[^a-z]` and `{a,b}`.
+    #[effect(Reads)]
+    fn fileset(&context, directory: &str, pattern: &str) -> Result<Value> {
+        let base = context.files.base_dir();
+        let dialect = match context.dialect {
+            Dialect::OpenTofu => GlobDialect::Doublestar,
+            Dialect::Terragrunt => GlobDialect::DoublestarV1,
+        };
+        // Wildcards count in `directory` too, but not in the part of it that is only where the configuration lies.
+        let root = base.join(directory);
+        let shared = base.ancestors().find(|ancestor| root.is_within(ancestor)).unwrap_or_else(|| root.clone());
+        let whole = [&Glob::escape(shared.as_str()), root.relative_to(&shared).as_str(), pattern].join("/");
+        let glob = Glob::new(&paths::clean(&whole), dialect).map_err(|error| Error::argument(1, error))?;
+        let found = find_files(context.files, &glob)?;
+        Ok(Value::set(Type::String, found.iter().map(|path| path.relative_to(&root).into())))
+    }
+
+    /// Replaces a leading `~` with the home directory.
+    #[effect(Reads)]
+    fn pathexpand(&context, path: &str) -> Result<String> {
+        let Some(rest) = path.strip_prefix('~') else { return Ok(path.to_owned()) };
+        if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
+            return Err(Error::argument(0, "`~` stands only for the current user's home directory"));
+        }
+        let home = context.files.home_dir().ok_or_else(|| Error::new("the home directory is not known"))?;
+        Ok(home.join(&format!("./{rest}")).to_string())
+    }
+}
+
+pub(super) fn locate(context: &Context, path: &str) -> Result<AbsPath> {
+    Ok(context.files.base_dir().join(&pathexpand(context, path)?))
+}
+
+/// Reads the file that a first argument names.
+pub(super) fn read(context: &Context, path: &str) -> Result<Arc<[u8]>> {
+    let path = locate(context, path)?;
+    context.files.read(&path).map_err(|error| unreadable(&path, &error))
+}
+
+pub(super) fn as_text<'a>(bytes: &'a [u8], path: &str) -> Result<&'a str> {
+    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let advice = if is_utf16 { "it starts with the byte order mark of UTF-16" } else { "`filebase64` reads any bytes" };
+    str::from_utf8(bytes).map_err(|_| Error::argument(0, format!("the file {path} is not UTF-8 text; {advice}")))
+}
+
+fn unreadable(path: &AbsPath, error: &io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::argument(0, format!("there is no file {path}")),
+        _ => Error::argument(0, format!("cannot read {path}: {error}")),
+    }
+}
+
+/// Follows links, and passes over directories that cannot be read.
+fn find_files(files: &dyn Files, glob: &Glob) -> Result<Vec<AbsPath>> {
+    let absolute = |path| AbsPath::new(path).map_err(Error::new);
+    if let Some(path) = glob.literal() {
+        let path = absolute(path)?;
+        return Ok(Vec::from_iter(matches!(files.kind(&path), Ok(Some(FileKind::File))).then_some(path)));
+    }
+    let (mut found, mut pending) = (Vec::new(), vec![absolute(glob.base_dir())?]);
+    // Links that form cycles multiply the paths, so those that are kept count towards the size limit.
+    let mut size = 0;
+    while let Some(dir) = pending.pop() {
+        for (name, kind) in files.list(&dir).unwrap_or_default() {
+            let path = dir.join(&name);
+            let kept = match kind {
+                FileKind::Directory if glob.may_match_below(path.as_str()) => &mut pending,
+                FileKind::File if glob.is_match(path.as_str()) => &mut found,
+                FileKind::Other if glob.is_match(path.as_str()) && !matches!(files.kind(&path), Ok(Some(_))) => {
+                    return Err(Error::new(format!("the link {path} matches, but leads nowhere")));
+                }
+                _ => continue,
+            };
+            size += path.as_str().len() + Value::BASE_SIZE;
+            Error::check_size(size)?;
+            kept.push(path);
+        }
+    }
+    Ok(found)
+}

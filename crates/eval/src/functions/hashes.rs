@@ -1,0 +1,121 @@
+use md5::Md5;
+use sha1::Sha1;
+use sha2::{Digest, Sha256, Sha512};
+use uuid::Uuid;
+
+use super::encoding::{decode_base64, encode_base64, into_text};
+use super::filesystem::read;
+use super::{Context, private_key};
+use crate::function::{Error, Result};
+
+crate::functions! {
+    pub(super) static FUNCTIONS for Context<'_>;
+
+    /// The SHA-256 hash of `text`, in Base64.
+    fn base64sha256(text: &str) -> String {
+        encode_base64(Sha256::digest(text))
+    }
+
+    /// The SHA-512 hash of `text`, in Base64.
+    fn base64sha512(text: &str) -> String {
+        encode_base64(Sha512::digest(text))
+    }
+
+    /// Hashes a password of up to 72 bytes with a new random salt. `cost` is 10 unless it is from 4 to 31.
+    #[effect(Volatile)]
+    fn bcrypt(password: &str, cost: Option<i64>) -> Result<String> {
+        if password.len() > 72 {
+            return Err(Error::argument(0, "it is longer than 72 bytes"));
+        }
+        let cost = match cost {
+            Some(32..) => return Err(Error::argument(1, "it must be at most 31")),
+            Some(cost @ 4..) => cost as u32,
+            _ => 10,
+        };
+        Ok(bcrypt::hash_with_result(password, cost).map_err(Error::new)?.format_for_version(bcrypt::Version::TwoA))
+    }
+
+    /// The SHA-256 hash of a file's bytes, in Base64.
+    #[effect(Reads)]
+    fn filebase64sha256(&context, path: &str) -> Result<String> {
+        Ok(encode_base64(Sha256::digest(read(context, path)?)))
+    }
+
+    /// The SHA-512 hash of a file's bytes, in Base64.
+    #[effect(Reads)]
+    fn filebase64sha512(&context, path: &str) -> Result<String> {
+        Ok(encode_base64(Sha512::digest(read(context, path)?)))
+    }
+
+    /// The MD5 hash of a file's bytes, in hexadecimal.
+    #[effect(Reads)]
+    fn filemd5(&context, path: &str) -> Result<String> {
+        Ok(hex::encode(Md5::digest(read(context, path)?)))
+    }
+
+    /// The SHA-1 hash of a file's bytes, in hexadecimal.
+    #[effect(Reads)]
+    fn filesha1(&context, path: &str) -> Result<String> {
+        Ok(hex::encode(Sha1::digest(read(context, path)?)))
+    }
+
+    /// The SHA-256 hash of a file's bytes, in hexadecimal.
+    #[effect(Reads)]
+    fn filesha256(&context, path: &str) -> Result<String> {
+        Ok(hex::encode(Sha256::digest(read(context, path)?)))
+    }
+
+    /// The SHA-512 hash of a file's bytes, in hexadecimal.
+    #[effect(Reads)]
+    fn filesha512(&context, path: &str) -> Result<String> {
+        Ok(hex::encode(Sha512::digest(read(context, path)?)))
+    }
+
+    /// The MD5 hash of `text`, in hexadecimal.
+    fn md5(text: &str) -> String {
+        hex::encode(Md5::digest(text))
+    }
+
+    /// Decrypts Base64 that was encrypted with RSA and PKCS #1 v1.5 padding. `private_key` is in PKCS #1, PKCS #8 or
+    /// OpenSSH form, without a passphrase.
+    fn rsadecrypt(ciphertext: &str, private_key: &str) -> Result<String> {
+        let ciphertext = decode_base64(ciphertext)?;
+        let key = private_key::parse(private_key);
+        let key = key.ok_or_else(|| Error::argument(1, "it is not an RSA private key in PEM without a passphrase"))?;
+        into_text(key.pkcs1v15_decrypt(&ciphertext).map_err(|_| Error::new("the key does not decrypt the ciphertext"))?)
+    }
+
+    /// The SHA-1 hash of `text`, in hexadecimal.
+    fn sha1(text: &str) -> String {
+        hex::encode(Sha1::digest(text))
+    }
+
+    /// The SHA-256 hash of `text`, in hexadecimal.
+    fn sha256(text: &str) -> String {
+        hex::encode(Sha256::digest(text))
+    }
+
+    /// The SHA-512 hash of `text`, in hexadecimal.
+    fn sha512(text: &str) -> String {
+        hex::encode(Sha512::digest(text))
+    }
+
+    /// A new random UUID.
+    #[effect(Volatile)]
+    fn uuid() -> String {
+        Uuid::new_v4().to_string()
+    }
+
+    /// The version 5 UUID of `name`. `namespace` is `dns`, `url`, `oid`, `x500` or a UUID.
+    fn uuidv5(namespace: &str, name: &str) -> Result<String> {
+        let namespace = match namespace {
+            "dns" => Uuid::NAMESPACE_DNS,
+            "url" => Uuid::NAMESPACE_URL,
+            "oid" => Uuid::NAMESPACE_OID,
+            "x500" => Uuid::NAMESPACE_X500,
+            _ => Uuid::try_parse(&namespace.to_ascii_lowercase())
+                .map_err(|_| Error::argument(0, "it must be \"dns\", \"url\", \"oid\", \"x500\" or a UUID"))?,
+        };
+        Ok(Uuid::new_v5(&namespace, name.as_bytes()).to_string())
+    }
+}
