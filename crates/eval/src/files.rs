@@ -5,6 +5,7 @@ use diag::{Diagnostics, Sources};
 use paths::AbsPath;
 use pattern::RegexCache;
 use syntax::Expr;
+use value::Value;
 
 /// Everything outside their arguments that the standard functions can reach. An implementation may cache and record.
 pub trait Files {
@@ -30,6 +31,11 @@ pub trait Files {
     /// Where `regex`, `regexall` and `replace` keep what they compile.
     fn regexes(&self) -> &RegexCache;
 
+    /// The string that was made of these `bytes` of `path` before, or else what `decode` gives.
+    fn text(&self, _path: &AbsPath, _bytes: &Arc<[u8]>, decode: &dyn Fn() -> Option<Value>) -> Option<Value> {
+        decode()
+    }
+
     /// The template that was parsed from `path` before, or else what `parse` gives. It is called after
     /// [`read`](Files::read) of the same path.
     fn template(
@@ -50,6 +56,30 @@ pub enum FileKind {
     Directory,
     /// A device, socket or pipe.
     Other,
+}
+
+impl FileKind {
+    /// Follows links. `None` when there is nothing at `path`.
+    pub fn at(path: &AbsPath) -> io::Result<Option<Self>> {
+        match fs::metadata(path.as_path()) {
+            Ok(metadata) => Ok(Some(metadata.file_type().into())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The names in `dir`, each with its kind.
+    pub fn within(dir: &AbsPath) -> io::Result<Vec<(String, Self)>> {
+        let describe = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            let kind = match entry.file_type()? {
+                link if link.is_symlink() => fs::metadata(entry.path()).map_or(link, |target| target.file_type()),
+                other => other,
+            };
+            Ok((entry.file_name().to_string_lossy().into_owned(), kind.into()))
+        };
+        fs::read_dir(dir.as_path())?.map(describe).collect()
+    }
 }
 
 impl From<fs::FileType> for FileKind {
@@ -87,23 +117,11 @@ impl Files for Disk<'_> {
     }
 
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
-        match fs::metadata(path.as_path()) {
-            Ok(metadata) => Ok(Some(metadata.file_type().into())),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error),
-        }
+        FileKind::at(path)
     }
 
     fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
-        let describe = |entry: io::Result<fs::DirEntry>| {
-            let entry = entry?;
-            let kind = match entry.file_type()? {
-                link if link.is_symlink() => fs::metadata(entry.path()).map_or(link, |target| target.file_type()),
-                other => other,
-            };
-            Ok((entry.file_name().to_string_lossy().into_owned(), kind.into()))
-        };
-        fs::read_dir(dir.as_path())?.map(describe).collect()
+        FileKind::within(dir)
     }
 
     fn sources(&self) -> &Sources {

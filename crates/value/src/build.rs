@@ -76,6 +76,22 @@ impl Value {
         value.with_marks(self.marks)
     }
 
+    /// The value as it would come back from JSON: with tuples for lists and sets, objects for maps, and nulls of no
+    /// type. Marks and unknowns stay, and so does the sharing of whatever needs no change.
+    pub fn plain(&self) -> Self {
+        let value = match &self.kind {
+            _ if !self.summary().has_declared_type => return self.clone(),
+            Kind::Map(entries) | Kind::Object(entries) => {
+                Self::object(entries.iter().map(|(key, value)| (key.clone(), value.plain())))
+            }
+            Kind::List(elements) | Kind::Set(elements) | Kind::Tuple(elements) => {
+                Self::tuple(elements.iter().map(Self::plain))
+            }
+            _ => Self::NULL,
+        };
+        value.with_marks(self.marks)
+    }
+
     pub(crate) const fn new(kind: Kind) -> Self {
         Self { kind, marks: Marks::NONE }
     }
@@ -118,6 +134,7 @@ fn summarize<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Summary {
         Summary {
             marks: all.marks | member.marks,
             has_unknown: all.has_unknown || member.has_unknown,
+            has_declared_type: all.has_declared_type || member.has_declared_type,
             depth: all.depth.max(member.depth + 1),
             size: all.size.saturating_add(key).saturating_add(member.size),
         }

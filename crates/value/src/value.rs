@@ -59,12 +59,15 @@ pub(crate) struct Members<T> {
 pub(crate) struct Summary {
     pub(crate) marks: Marks,
     pub(crate) has_unknown: bool,
+    /// Whether there is a list, set, map or typed null, which [`Value::plain`] would change.
+    pub(crate) has_declared_type: bool,
     pub(crate) depth: u32,
     pub(crate) size: usize,
 }
 
 impl Summary {
-    pub(crate) const SCALAR: Self = Self { marks: Marks::NONE, has_unknown: false, depth: 0, size: Value::BASE_SIZE };
+    pub(crate) const SCALAR: Self =
+        Self { marks: Marks::NONE, has_unknown: false, has_declared_type: false, depth: 0, size: Value::BASE_SIZE };
 }
 
 impl Value {
@@ -201,7 +204,13 @@ impl Value {
             Kind::List(elements) | Kind::Set(elements) | Kind::Tuple(elements) => elements.0.summary,
             Kind::Map(entries) | Kind::Object(entries) => entries.0.summary,
         };
-        Summary { marks: inner.marks | self.marks, ..inner }
+        let declares_type =
+            matches!(self.kind, Kind::List(_) | Kind::Set(_) | Kind::Map(_)) || self.is_null() && !self.is_untyped();
+        Summary {
+            marks: inner.marks | self.marks,
+            has_declared_type: inner.has_declared_type || declares_type,
+            ..inner
+        }
     }
 }
 

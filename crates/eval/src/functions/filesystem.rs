@@ -34,7 +34,12 @@ crate::functions! {
     /// starts from the directory of the file that holds the call, and `~` is the home directory.
     #[effect(Reads)]
     fn file(&context, path: &str) -> Result<SmolStr> {
-        as_text(&read(context, path)?, path).map(SmolStr::from)
+        let bytes = read(context, path)?;
+        let decode = || str::from_utf8(&bytes).ok().map(Value::from);
+        match context.files.text(&locate(context, path)?, &bytes, &decode).as_ref().and_then(Value::as_text) {
+            Some(text) => Ok(text.clone()),
+            None => as_text(&bytes, path).map(SmolStr::from),
+        }
     }
 
     /// The bytes of a file, in Base64.
@@ -108,8 +113,8 @@ fn unreadable(path: &AbsPath, error: &io::Error) -> Error {
     }
 }
 
-/// Follows links, and passes over directories that cannot be read.
-fn find_files(files: &dyn Files, glob: &Glob) -> Result<Vec<AbsPath>> {
+/// The files that match an absolute glob. Follows links, and passes over directories that cannot be read.
+pub fn find_files(files: &dyn Files, glob: &Glob) -> Result<Vec<AbsPath>> {
     let absolute = |path| AbsPath::new(path).map_err(Error::new);
     if let Some(path) = glob.literal() {
         let path = absolute(path)?;

@@ -28,6 +28,7 @@ use diag::Diagnostics;
 use syntax::Call;
 use value::Value;
 
+pub use self::filesystem::find_files;
 use crate::Files;
 use crate::function::{Effect, Function, Result, unknown_function};
 
