@@ -1,0 +1,239 @@
+//! A unit's dependencies: the units that they lead to, and what `dependency.NAME` is.
+
+mod outputs;
+
+use std::cell::{OnceCell, RefCell};
+
+use diag::{Diagnostic, Diagnostics, Span};
+use eval::Resolved;
+use paths::AbsPath;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::Reference;
+use value::{SmolStr, Type, Value};
+
+use self::outputs::Available;
+use crate::config::OrderingAndEdges;
+use crate::lazy::Lazy;
+use crate::nested::Reason;
+use crate::scope::{Stage, resolved, step};
+use crate::{Dependency, DependencyPath, OldSpelling, Purpose, STACK_FILE, Unit};
+
+/// The units that must run before one, as far as they could be worked out.
+#[derive(Debug, Default)]
+pub struct Edges {
+    /// Without repeats. A dependency on a stack gives an edge to each of its units.
+    pub edges: Vec<Edge>,
+    pub errors: Diagnostics,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    /// The directory or file that the configuration names. It need not exist.
+    pub path: AbsPath,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub(crate) struct Dependencies {
+    slots: OnceCell<Slots>,
+    /// The references that failed for want of outputs while rendering, and whether each now stands for an unknown.
+    awaited: RefCell<FxHashMap<Span, bool>>,
+}
+
+/// One for each label in any of the merged files, the parents' first.
+#[derive(Default)]
+struct Slots {
+    in_order: Vec<Slot>,
+    by_name: FxHashMap<SmolStr, usize>,
+}
+
+#[derive(Default)]
+struct Slot {
+    name: SmolStr,
+    block: Lazy<Option<Dependency>>,
+    available: Lazy<Available>,
+}
+
+/// What a dependency's path leads to.
+pub(crate) enum Target {
+    Unit(AbsPath),
+    /// The configuration file of each generated unit, under its name and those of the stacks around it.
+    Stack(Vec<(Vec<String>, AbsPath)>),
+    Missing(AbsPath),
+}
+
+impl Target {
+    pub(crate) fn existing_units(&self) -> Vec<AbsPath> {
+        match self {
+            Self::Unit(path) => vec![path.clone()],
+            Self::Stack(units) => units.iter().map(|(_, path)| path.clone()).collect(),
+            Self::Missing(_) => Vec::new(),
+        }
+    }
+}
+
+impl Unit<'_> {
+    /// Evaluates only the paths of `dependency` and `dependencies` blocks, and what those need. A mistake does not hide
+    /// the edges that it leaves intact.
+    pub fn edges(&self) -> Edges {
+        let mut errors = Diagnostics::default();
+        let layers = errors.absorb(self.layers()).or_else(|| Some(vec![self.own().ok()?])).unwrap_or_default();
+        let ordering = self.merge::<OrderingAndEdges>(&layers, &mut errors);
+        let mut edges = Vec::new();
+        for written in
+            ordering.iter().flat_map(|OrderingAndEdges(all)| all.paths.iter().flatten().chain(all.block_paths()))
+        {
+            let edge = |path| Edge { path, span: written.span };
+            match errors.absorb(self.target(written)) {
+                Some(Target::Stack(units)) if !units.is_empty() => {
+                    edges.extend(units.iter().map(|(_, unit)| edge(unit.dir())))
+                }
+                _ => edges.push(edge(self.dir.join(&written.text))),
+            }
+        }
+        let mut seen = FxHashSet::default();
+        edges.retain(|edge| seen.insert(edge.path.clone()));
+        errors.extend(self.fatal_error());
+        let unparsed: Diagnostics = layers.iter().flat_map(|frame| frame.file.syntax_errors.clone()).collect();
+        Edges { edges, errors: if unparsed.has_errors() { unparsed } else { errors.distinct() } }
+    }
+
+    /// The merged `dependency` blocks.
+    pub fn dependency_blocks(&self) -> Result<Vec<Dependency>, Diagnostics> {
+        let mut errors = Diagnostics::default();
+        let blocks =
+            self.slots()?.in_order.iter().filter_map(|slot| errors.absorb(self.block(slot))?.cloned()).collect();
+        errors.or(blocks)
+    }
+
+    pub(crate) fn target(&self, written: &DependencyPath) -> Result<Target, Diagnostics> {
+        let path = self.dir.join(&written.text);
+        let config = self.repository.config_file(&path);
+        let exists = self.probe(&config).is_some();
+        if exists && config.name() != STACK_FILE {
+            return Ok(Target::Unit(config));
+        }
+        let stack = if exists { config.clone() } else { path.join(STACK_FILE) };
+        match self.probe(&stack) {
+            Some(_) => self.units_of_stack(&stack, written.span).map(Target::Stack),
+            None => Ok(Target::Missing(config)),
+        }
+    }
+
+    pub(crate) fn resolve_dependency(&self, reference: &Reference) -> Result<Resolved, Diagnostics> {
+        let slots = self.slots()?;
+        let Some(name) = step(reference, 0) else {
+            let mut all = Vec::new();
+            for slot in &slots.in_order {
+                all.extend(
+                    self.block(slot)?
+                        .map(|block| self.whole(slot, block).map(|value| (slot.name.clone(), value)))
+                        .transpose()?,
+                );
+            }
+            return resolved(Value::object(all), 0);
+        };
+        let slot = slots.by_name.get(name).map(|&index| &slots.in_order[index]);
+        let Some((slot, block)) =
+            slot.map(|slot| Ok::<_, Diagnostics>(self.block(slot)?.map(|block| (slot, block)))).transpose()?.flatten()
+        else {
+            let error = Diagnostic::error(format!("There is no `dependency \"{name}\"`"), reference.span());
+            return Err(error.suggest(name, slots.by_name.keys().map(SmolStr::as_str)).into());
+        };
+        match step(reference, 1).map(SmolStr::as_str) {
+            Some("outputs") => self.resolve_output(block, self.available(slot, block)?, reference),
+            Some("inputs") => resolved(self.inputs_of(block, reference.span())?, 2),
+            Some(other) => Err(Diagnostic::error(format!("A dependency has no `{other}`"), reference.span())
+                .help(format!("Its outputs are under `dependency.{name}.outputs`."))
+                .into()),
+            None => resolved(self.whole(slot, block)?, 1),
+        }
+    }
+
+    /// While rendering, lets each reference among `errors` that only waits for outputs stand for an unknown from now
+    /// on, and tells whether there was any. A `try` around such a reference has had its turn by then.
+    pub(crate) fn excuse_awaited_outputs(&self, errors: &Diagnostics) -> bool {
+        let mut awaited = self.dependencies.awaited.borrow_mut();
+        let mut any = false;
+        for error in errors.iter() {
+            if let Some(excused @ false) = error.span.and_then(|span| awaited.get_mut(&span)) {
+                (*excused, any) = (true, true);
+                let warning = Diagnostic::warning(error.summary.clone(), error.span);
+                self.warn(warning.help("What depends on it is shown as \"\". Apply the dependency, or add a mock."));
+            }
+        }
+        any
+    }
+
+    /// The outputs of the dependency `name`, when it has any.
+    pub(crate) fn outputs_of(&self, name: &str) -> Option<Value> {
+        let slots = self.slots().ok()?;
+        let slot = &slots.in_order[*slots.by_name.get(name)?];
+        self.available(slot, self.block(slot).ok()??).ok()?.outputs.clone()
+    }
+
+    fn resolve_output(
+        &self,
+        block: &Dependency,
+        available: &Available,
+        reference: &Reference,
+    ) -> Result<Resolved, Diagnostics> {
+        let (name, span) = (&block.name, reference.span());
+        let error = match (&available.outputs, step(reference, 2)) {
+            (Some(outputs), Some(output)) if outputs.entries().is_some() && outputs.get(output).is_none() => {
+                let known = outputs.entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
+                Diagnostic::error(format!("The dependency `{name}` has no output `{output}`"), span)
+                    .help(available.shortfall)
+                    .suggest(output, known)
+            }
+            (Some(outputs), _) => return resolved(outputs.clone(), 2),
+            (None, _) => {
+                Diagnostic::error(format!("The dependency `{name}` has no outputs"), span).help(available.shortfall)
+            }
+        };
+        let may_wait = available.awaits_apply && matches!(self.request.purpose, Purpose::Render(_));
+        if may_wait && *self.dependencies.awaited.borrow_mut().entry(span).or_default() {
+            return resolved(Value::unknown(Type::Dynamic), 2);
+        }
+        Err(error.into())
+    }
+
+    fn whole(&self, slot: &Slot, block: &Dependency) -> Result<Value, Diagnostics> {
+        let outputs = self.available(slot, block)?.outputs.clone().map(|outputs| ("outputs", outputs));
+        Ok(Value::object(outputs.into_iter().chain([("inputs", Value::NULL)])))
+    }
+
+    fn inputs_of(&self, block: &Dependency, span: Span) -> Result<Value, Diagnostics> {
+        self.admit(OldSpelling::DependencyInputs, span)?;
+        let target = self.repository.config_file(&self.dir.join(&block.config_path.text));
+        let (inputs, _) = self.nest(&target, Reason::Dependency, span, |unit| unit.inputs())?;
+        Ok(Value::object(inputs?.entries().iter().cloned()))
+    }
+
+    fn block<'s>(&self, slot: &'s Slot) -> Result<Option<&'s Dependency>, Diagnostics> {
+        let merge = || {
+            let mut errors = Diagnostics::default();
+            let decode = |file: &mut crate::fields::Fields| Dependency::named(file, &slot.name);
+            let block = self.merge_with(&self.layers()?, Stage::Locals, decode, Dependency::over, &mut errors);
+            errors.or(block)
+        };
+        let cycle =
+            || Diagnostic::error(format!("The block `dependency \"{}\"` needs its own outputs", slot.name), None);
+        slot.block.get(merge, cycle).map(Option::as_ref)
+    }
+
+    fn slots(&self) -> Result<&Slots, Diagnostics> {
+        if let Some(slots) = self.dependencies.slots.get() {
+            return Ok(slots);
+        }
+        let mut slots = Slots::default();
+        let blocks = self.layers()?.into_iter().rev().flat_map(|frame| frame.file.body.blocks_of("dependency"));
+        for label in blocks.filter_map(|block| block.labels.first()) {
+            slots.by_name.entry(label.text.clone()).or_insert_with(|| {
+                slots.in_order.push(Slot { name: label.text.clone(), ..Slot::default() });
+                slots.in_order.len() - 1
+            });
+        }
+        Ok(self.dependencies.slots.get_or_init(|| slots))
+    }
+}

@@ -1,0 +1,190 @@
+//! Choosing a dependency's outputs from its state and its mocks.
+
+use diag::{Diagnostic, Diagnostics};
+use paths::AbsPath;
+use rustc_hash::FxHashMap;
+use value::{Marks, Type, Value};
+
+use super::{Slot, Target};
+use crate::merge::{Depth, overlay};
+use crate::{Dependency, MockMerge, Purpose, Read, Request, Unit};
+
+/// What `dependency.NAME.outputs` gives.
+pub(super) struct Available {
+    /// `None` when there is no such attribute, so that only a reference to it fails.
+    pub(super) outputs: Option<Value>,
+    /// Whether the dependency has no outputs yet, though it may get some.
+    pub(super) awaits_apply: bool,
+    /// Why an output may be missing.
+    pub(super) shortfall: &'static str,
+}
+
+type Fetched = FxHashMap<AbsPath, Result<Value, Diagnostics>>;
+
+impl Unit<'_> {
+    /// Reads the outputs of every dependency, in one batch. One that has none fails the unit even if nothing uses it.
+    pub(crate) fn fetch_dependencies(&self, errors: &mut Diagnostics) {
+        let Some(slots) = errors.absorb(self.slots()) else { return };
+        let blocks: Vec<_> =
+            slots.in_order.iter().filter_map(|slot| Some((slot, errors.absorb(self.block(slot))??))).collect();
+        let targets: Vec<_> = blocks.iter().map(|(_, block)| self.target_to_read(block)).collect();
+        // Reading outputs can run hooks, which a unit with a mistake in it must not bring about.
+        let fetched =
+            if errors.has_errors() { Fetched::default() } else { self.fetch(targets.iter().flatten().flatten()) };
+        for ((slot, block), target) in blocks.into_iter().zip(targets) {
+            let choose = || self.choose(block, target?, &fetched);
+            errors.absorb(slot.available.get(choose, || needs_itself(block)));
+        }
+    }
+
+    pub(super) fn available<'s>(&self, slot: &'s Slot, block: &Dependency) -> Result<&'s Available, Diagnostics> {
+        let choose = || {
+            let target = self.target_to_read(block)?;
+            let fetched = self.fetch(&target);
+            self.choose(block, target, &fetched)
+        };
+        slot.available.get(choose, || needs_itself(block))
+    }
+
+    /// `None` when the block, or an old `skip = true` in the target, says that its state is not to be read.
+    fn target_to_read(&self, block: &Dependency) -> Result<Option<Target>, Diagnostics> {
+        self.record(Read::Request);
+        let path = &block.config_path;
+        if !block.is_enabled() || block.origin.unknown == Some(path.span) {
+            return Ok(None);
+        }
+        if path.text.is_empty() {
+            return Err(Diagnostic::error("`config_path` is empty", path.span)
+                .help("Name the directory of a unit.")
+                .into());
+        }
+        let target = self.target(path)?;
+        for unit in target.existing_units() {
+            self.check_acyclic(&unit)?;
+        }
+        let is_skipped = matches!(&target, Target::Unit(unit) if self.is_skipped(unit));
+        Ok((block.skip_outputs != Some(true) && !is_skipped).then_some(target))
+    }
+
+    fn is_skipped(&self, path: &AbsPath) -> bool {
+        let unit = self.repository.unit(path, Request { purpose: Purpose::Survey, ..self.request });
+        unit.own().is_ok_and(|own| own.file.body.attribute("skip").is_some())
+            && unit.options().is_ok_and(|options| options.skip == Some(true))
+    }
+
+    fn fetch<'t>(&self, targets: impl IntoIterator<Item = &'t Target>) -> Fetched {
+        let mut units: Vec<AbsPath> = targets.into_iter().flat_map(Target::existing_units).collect();
+        units.sort();
+        units.dedup();
+        self.reads.borrow_mut().extend(units.iter().cloned().map(Read::Outputs));
+        match self.request.purpose.outputs() {
+            Some(source) if !units.is_empty() => units.iter().cloned().zip(source.outputs(&units)).collect(),
+            _ => Fetched::default(),
+        }
+    }
+
+    fn choose(&self, block: &Dependency, target: Option<Target>, fetched: &Fetched) -> Result<Available, Diagnostics> {
+        let rendering = matches!(self.request.purpose, Purpose::Render(_));
+        let allowed = block.allows_mocks(self.request.typed_command);
+        let available = |outputs, shortfall| Available { outputs, awaits_apply: false, shortfall };
+        let unknown = || available(Some(Value::unknown(Type::Dynamic)), "");
+        if self.request.purpose.outputs().is_none() && (block.is_enabled() || block.mock_outputs.is_none()) {
+            return Ok(unknown());
+        }
+        let Some(target) = target else {
+            let (usable, shortfall) = match block.skip_outputs == Some(true) && block.is_enabled() {
+                true => (allowed || rendering, "It has `skip_outputs`, so only mocks that this command may use count."),
+                false => (true, "It is disabled or skipped, so only its mocks count."),
+            };
+            return Ok(available(block.mock_outputs.clone().filter(|_| usable), shortfall));
+        };
+
+        let state = match state_of(block, &target, fetched) {
+            Ok(Some(state)) => state,
+            Ok(None) => return Ok(unknown()),
+            Err(errors) if rendering && !matches!(target, Target::Missing(_)) => {
+                let summary = format!("Cannot read the outputs of the dependency `{}`", block.name);
+                let causes: Vec<&str> = errors.iter().map(|error| error.summary.as_str()).collect();
+                self.warn(Diagnostic::warning(summary, block.config_path.span).help(causes.join("\n")));
+                Value::empty_object()
+            }
+            Err(errors) => return Err(errors),
+        };
+        if state.entries().is_none_or(|outputs| !outputs.is_empty()) {
+            let outputs = if allowed { self.fill_in(block, state)? } else { state };
+            return Ok(available(
+                Some(outputs),
+                "Its state does not hold it. Has it been applied since the output was added?",
+            ));
+        }
+        let outputs = self.stand_in(block, allowed, rendering)?;
+        Ok(Available { outputs, awaits_apply: true, shortfall: "It has not been applied, so only its mocks count." })
+    }
+
+    /// `state`, with the mocks merged in if the block asks for that.
+    fn fill_in(&self, block: &Dependency, state: Value) -> Result<Value, Diagnostics> {
+        let depth = match block.mock_merge() {
+            _ if block.mock_outputs.is_none() || !state.is_known() => return Ok(state),
+            MockMerge::NoMerge => return Ok(state),
+            MockMerge::Shallow => Depth::Shallow,
+            MockMerge::DeepMapOnly => Depth::Maps,
+            MockMerge::Deep => {
+                let error = Diagnostic::error("Mocks cannot be merged with state by `deep`", block.origin.span);
+                return Err(error.help("Use `deep_map_only`, `shallow` or `no_merge`.").into());
+            }
+        };
+        let merged = overlay(&Value::from(block.mock_outputs.clone()).with_marks(Marks::MOCK), &state, depth).plain();
+        if merged.deep_marks().contains(Marks::MOCK) {
+            self.record(Read::Mocks(block.name.as_str().into()));
+        }
+        Ok(merged)
+    }
+
+    /// The mocks of a dependency that has no outputs.
+    fn stand_in(&self, block: &Dependency, allowed: bool, rendering: bool) -> Result<Option<Value>, Diagnostics> {
+        let summary = format!("The dependency `{}` has no outputs", block.name);
+        let help = match &block.mock_outputs {
+            Some(mocks) if allowed || rendering => {
+                self.record(Read::Mocks(block.name.as_str().into()));
+                self.warn(Diagnostic::warning(format!("{summary}, so its mocks are used"), None));
+                return Ok(Some(mocks.clone().with_marks(Marks::MOCK)));
+            }
+            None if rendering => return Ok(None),
+            None => {
+                "Apply it first, give it `mock_outputs`, or set `skip_outputs = true` if none are needed.".to_owned()
+            }
+            Some(_) => format!(
+                "Apply it first, or add \"{}\" to `mock_outputs_allowed_terraform_commands`.",
+                self.request.typed_command
+            ),
+        };
+        Err(Diagnostic::error(summary, block.config_path.span).help(help).into())
+    }
+}
+
+/// `None` when the state was not read.
+fn state_of(block: &Dependency, target: &Target, fetched: &Fetched) -> Result<Option<Value>, Diagnostics> {
+    match target {
+        Target::Unit(unit) => fetched.get(unit).cloned().transpose(),
+        Target::Missing(path) => {
+            let error =
+                Diagnostic::error(format!("The dependency `{}` is not a unit", block.name), block.config_path.span);
+            Err(error.help(format!("There is no {path}")).into())
+        }
+        Target::Stack(units) => {
+            let mut all = Value::empty_object();
+            for (names, unit) in units {
+                let Some(outputs) = fetched.get(unit).cloned().transpose()? else { return Ok(None) };
+                if outputs.entries().is_none_or(|outputs| !outputs.is_empty()) {
+                    let nested = names.iter().rfold(outputs, |inner, name| Value::object([(name.as_str(), inner)]));
+                    all = overlay(&all, &nested, Depth::Maps);
+                }
+            }
+            Ok(Some(all))
+        }
+    }
+}
+
+fn needs_itself(block: &Dependency) -> Diagnostic {
+    Diagnostic::error(format!("The outputs of `{}` are needed to find them", block.name), block.origin.span)
+}

@@ -1,0 +1,142 @@
+//! The files that configurations read. Each is read once, until some program may have changed it.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use eval::FileKind;
+use parking_lot::Mutex;
+use paths::AbsPath;
+
+use crate::table::Table;
+
+/// The largest file that a configuration may read, or be.
+const MAX_FILE_SIZE: u64 = 256 << 20;
+
+/// File systems keep times coarsely, so a file this young may change again and keep its stamp.
+const TOO_YOUNG_TO_TRUST: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(crate) struct Disk {
+    /// Counts the times that a program ran. What was seen in an earlier epoch is looked at again before use.
+    epoch: AtomicU64,
+    kinds: Table<AbsPath, (u64, Option<FileKind>)>,
+    contents: Table<AbsPath, Arc<Mutex<Option<Contents>>>>,
+}
+
+struct Contents {
+    bytes: Arc<[u8]>,
+    epoch: u64,
+    stamp: Option<Stamp>,
+}
+
+impl Disk {
+    pub(crate) fn epoch(&self) -> u64 {
+        self.epoch.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn may_have_changed(&self) {
+        self.epoch.fetch_add(1, Ordering::AcqRel);
+    }
+
+    /// What is at `path`, with symbolic links followed. What cannot be looked at counts as absent.
+    pub(crate) fn kind(&self, path: &AbsPath) -> Option<FileKind> {
+        self.kind_or_error(path).ok()?
+    }
+
+    pub(crate) fn kind_or_error(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        let epoch = self.epoch();
+        if let Some((_, kind)) = self.kinds.get(path).filter(|&(seen, _)| seen == epoch) {
+            return Ok(kind);
+        }
+        let kind = FileKind::at(path)?;
+        self.kinds.insert(path.clone(), (epoch, kind));
+        Ok(kind)
+    }
+
+    /// The same allocation comes back for as long as the file stays the same, so it can key what is derived from it.
+    pub(crate) fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
+        let entry = self.contents.entry(path);
+        let mut known = entry.lock();
+        let epoch = self.epoch();
+        if let Some(contents) = known.as_mut()
+            && (contents.epoch == epoch
+                || contents.stamp.is_some() && contents.stamp == Stamp::of(&fs::metadata(path)?))
+        {
+            contents.epoch = epoch;
+            return Ok(contents.bytes.clone());
+        }
+        let (read, stamp) = read_stamped(path)?;
+        let unchanged = known.take().map(|old| old.bytes).filter(|old| **old == *read);
+        let bytes = unchanged.unwrap_or_else(|| read.into());
+        *known = Some(Contents { bytes: bytes.clone(), epoch, stamp });
+        Ok(bytes)
+    }
+}
+
+/// Something computed from a file's contents, again only when they change.
+pub(crate) struct Derived<T>(Table<AbsPath, Arc<Mutex<Option<Derivation<T>>>>>);
+
+struct Derivation<T> {
+    from: Arc<[u8]>,
+    result: T,
+}
+
+impl<T> Default for Derived<T> {
+    fn default() -> Self {
+        Self(Table::default())
+    }
+}
+
+impl<T: Clone> Derived<T> {
+    /// `bytes` is what [`Disk::read`] gave for `path`. Other threads wait for `derive`.
+    pub(crate) fn get(&self, path: &AbsPath, bytes: &Arc<[u8]>, derive: impl FnOnce() -> T) -> T {
+        let entry = self.0.entry(path);
+        let mut known = entry.lock();
+        match &*known {
+            Some(Derivation { from, result }) if Arc::ptr_eq(from, bytes) => result.clone(),
+            _ => known.insert(Derivation { from: bytes.clone(), result: derive() }).result.clone(),
+        }
+    }
+}
+
+fn read_stamped(path: &AbsPath) -> io::Result<(Vec<u8>, Option<Stamp>)> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    let mut bytes = Vec::new();
+    if metadata.len() <= MAX_FILE_SIZE {
+        bytes.reserve_exact(metadata.len() as usize + 1);
+        file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    }
+    if metadata.len().max(bytes.len() as u64) > MAX_FILE_SIZE {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+    }
+    Ok((bytes, Stamp::of(&metadata)))
+}
+
+#[derive(PartialEq, Eq)]
+struct Stamp {
+    size: u64,
+    modified: SystemTime,
+    /// The inode and when it changed, which a program that restores the modification time cannot restore.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
+
+impl Stamp {
+    /// `None` when an equal stamp would not prove equal contents.
+    fn of(metadata: &Metadata) -> Option<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+
+        let modified = metadata.modified().ok()?;
+        modified.elapsed().is_ok_and(|age| age > TOO_YOUNG_TO_TRUST).then(|| Self {
+            size: metadata.len(),
+            modified,
+            #[cfg(unix)]
+            inode: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+        })
+    }
+}

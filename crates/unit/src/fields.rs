@@ -1,0 +1,357 @@
+//! Reading the attributes of a block, or of an object that stands for one, as Rust values.
+
+use std::collections::BTreeMap;
+
+use diag::{Diagnostic, Diagnostics, Span};
+use syntax::{Block, Body};
+use value::{Type, Value};
+
+use crate::config::Origin;
+use crate::scope::FileScope;
+
+/// Mistakes are collected and a default is given instead, so that one pass finds them all.
+pub(crate) struct Fields<'a> {
+    pub(crate) scope: FileScope<'a>,
+    pub(crate) errors: &'a mut Diagnostics,
+    holder: Holder<'a>,
+    /// The name of the block or attribute, for messages.
+    kind: &'a str,
+    label: &'a str,
+    asked: Vec<&'static str>,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Holder<'a> {
+    Body(&'a Body),
+    Object(&'a Value),
+}
+
+impl<'a> Fields<'a> {
+    /// The top level of the file that `scope` belongs to.
+    pub(crate) fn of_file(scope: FileScope<'a>, errors: &'a mut Diagnostics) -> Self {
+        let body = &scope.file().body;
+        let origin = Origin { span: body.span, ..Origin::default() };
+        Self { scope, errors, holder: Holder::Body(body), kind: "", label: "", asked: Vec::new(), origin }
+    }
+
+    pub(crate) fn label(&self) -> String {
+        self.label.to_owned()
+    }
+
+    /// `None` when the attribute is absent or null.
+    pub(crate) fn optional<T: Field>(&mut self, name: &'static str) -> Option<T> {
+        let value = self.value(name).filter(|value| !value.is_null())?;
+        self.convert(name, &value)
+    }
+
+    pub(crate) fn required<T: Field + Default>(&mut self, name: &'static str) -> T {
+        match self.required_value(name) {
+            Some(value) if value.is_null() && !T::NULL_IS_EMPTY => self.reject(name, "It cannot be null."),
+            Some(value) if !value.is_null() => return self.convert(name, &value).unwrap_or_default(),
+            _ => {}
+        }
+        T::default()
+    }
+
+    /// The attribute as it is, even when null. `None` when it is absent or has an error.
+    pub(crate) fn value(&mut self, name: &'static str) -> Option<Value> {
+        self.asked.push(name);
+        let value = match self.holder {
+            Holder::Body(body) => self.errors.absorb(self.scope.evaluate(&body.attribute(name)?.value))?,
+            Holder::Object(object) => object.get(name)?.clone().with_marks(object.marks()),
+        };
+        self.origin.marks |= value.deep_marks();
+        if !value.is_wholly_known() {
+            self.origin.unknown = self.origin.unknown.or(Some(self.span(name)));
+        }
+        Some(value)
+    }
+
+    pub(crate) fn required_value(&mut self, name: &'static str) -> Option<Value> {
+        if !self.has(name) {
+            let error = Diagnostic::error(format!("`{}` needs the attribute `{name}`", self.kind), self.origin.span);
+            self.errors.push(error);
+        }
+        self.value(name)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        match self.holder {
+            Holder::Body(body) => body.attribute(name).is_some(),
+            Holder::Object(object) => object.get(name).is_some(),
+        }
+    }
+
+    /// The expression of the attribute, or the nearest thing to it.
+    pub(crate) fn span(&self, name: &str) -> Span {
+        match self.holder {
+            Holder::Body(body) => body.attribute(name).map_or(self.origin.span, |attribute| attribute.value.span),
+            Holder::Object(_) => self.origin.span,
+        }
+    }
+
+    pub(crate) fn reject(&mut self, name: &str, reason: impl Into<String>) {
+        self.errors.push(Diagnostic::error(format!("Invalid value for `{name}`"), self.span(name)).help(reason));
+    }
+
+    /// Whether nothing read so far was unknown or faulty, so that an empty value really is one.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.origin.unknown.is_none() && !self.errors.has_errors()
+    }
+
+    /// The block of a kind that a file may have once.
+    pub(crate) fn block<T>(&mut self, kind: &str, decode: impl Fn(&mut Fields) -> T) -> Option<T> {
+        let block = self.nested(kind).next()?;
+        Some(self.decode_block(block, decode))
+    }
+
+    pub(crate) fn blocks<T>(&mut self, kind: &str, decode: impl Fn(&mut Fields) -> T) -> Vec<T> {
+        self.nested(kind).map(|block| self.decode_block(block, &decode)).collect()
+    }
+
+    pub(crate) fn decode_block<T>(&mut self, block: &Block, decode: impl Fn(&mut Fields) -> T) -> T {
+        let label = block.labels.first().map_or("", |label| &label.text);
+        decode(&mut self.enter(Holder::Body(&block.body), &block.kind.text, label, block.header_span()))
+    }
+
+    /// Decodes `object`, which is the attribute `name` or a member of it, as if it were a block with that label.
+    pub(crate) fn decode_object<T>(
+        &mut self,
+        name: &'static str,
+        label: &str,
+        object: &Value,
+        decode: impl Fn(&mut Fields) -> T,
+    ) -> Option<T> {
+        if object.entries().is_none() && object.is_known() {
+            self.reject(name, format!("It must be an object, not {}.", object.describe()));
+        }
+        object.entries()?;
+        let span = self.span(name);
+        Some(decode(&mut self.enter(Holder::Object(object), name, label, span)))
+    }
+
+    /// Ends the reading of a block, and reports the attributes that nothing asked for.
+    pub(crate) fn finish(&mut self) -> Origin {
+        if let Holder::Body(body) = self.holder {
+            for name in body.attributes.iter().map(|attribute| &attribute.name) {
+                if !self.asked.contains(&name.text.as_str()) {
+                    let summary = format!("`{}` has no attribute `{}`", self.kind, name.text);
+                    let known = self.asked.iter().copied();
+                    self.errors.push(Diagnostic::error(summary, name.span).suggest(&name.text, known));
+                }
+            }
+        }
+        self.origin
+    }
+
+    /// Ends the reading of a part of a block.
+    pub(crate) fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    fn nested<'k>(&self, kind: &'k str) -> impl Iterator<Item = &'a Block> + use<'a, 'k> {
+        let blocks = match self.holder {
+            Holder::Body(body) => body.blocks.as_slice(),
+            Holder::Object(_) => &[],
+        };
+        blocks.iter().filter(move |block| block.kind.text == kind)
+    }
+
+    fn enter<'b>(&'b mut self, holder: Holder<'b>, kind: &'b str, label: &'b str, span: Span) -> Fields<'b> {
+        let origin = Origin { span, ..Origin::default() };
+        Fields { scope: self.scope, errors: self.errors, holder, kind, label, asked: Vec::new(), origin }
+    }
+
+    /// `value` is the attribute `name`, and is not null. `None` when it is unknown or does not fit.
+    pub(crate) fn convert<T: Field>(&mut self, name: &str, value: &Value) -> Option<T> {
+        let converted = value.convert(&T::ty()).map_err(|error| format!("It does not fit: {error}."));
+        match converted.and_then(|value| if value.is_known() { T::decode(&value).map(Some) } else { Ok(None) }) {
+            Ok(field) => field,
+            Err(reason) => {
+                self.reject(name, reason);
+                None
+            }
+        }
+    }
+}
+
+/// A Rust type that an attribute can have.
+pub(crate) trait Field: Sized {
+    const NULL_IS_EMPTY: bool = false;
+
+    fn ty() -> Type;
+
+    /// `value` is known, not null, and of type [`ty`](Self::ty). The error is a sentence.
+    fn decode(value: &Value) -> Result<Self, String>;
+
+    fn render(&self) -> Value;
+}
+
+impl Field for String {
+    fn ty() -> Type {
+        Type::String
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        Ok(value.as_str().unwrap_or_default().to_owned())
+    }
+
+    fn render(&self) -> Value {
+        self.as_str().into()
+    }
+}
+
+impl Field for bool {
+    fn ty() -> Type {
+        Type::Bool
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        Ok(value.as_bool() == Some(true))
+    }
+
+    fn render(&self) -> Value {
+        (*self).into()
+    }
+}
+
+/// A count or a number of seconds.
+impl Field for u32 {
+    fn ty() -> Type {
+        Type::Number
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        let count = value.as_i64().and_then(|whole| whole.try_into().ok());
+        count.ok_or_else(|| format!("It must be a whole number from 0 to {}.", u32::MAX))
+    }
+
+    fn render(&self) -> Value {
+        i64::from(*self).into()
+    }
+}
+
+impl Field for Vec<String> {
+    const NULL_IS_EMPTY: bool = true;
+
+    fn ty() -> Type {
+        Type::list(Type::String)
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        value.members().map(member_text).collect()
+    }
+
+    fn render(&self) -> Value {
+        Value::string_list(self.iter().map(String::as_str))
+    }
+}
+
+impl Field for BTreeMap<String, String> {
+    fn ty() -> Type {
+        Type::map(Type::String)
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        let entries = value.entries().unwrap_or_default().iter();
+        entries.map(|(key, member)| Ok((key.to_string(), member_text(member)?))).collect()
+    }
+
+    fn render(&self) -> Value {
+        Value::map(Type::String, self.iter().map(|(key, text)| (key.as_str(), text.render())))
+    }
+}
+
+fn member_text(member: &Value) -> Result<String, String> {
+    if member.is_null() { Err("None of its members can be null.".to_owned()) } else { String::decode(member) }
+}
+
+/// A map or an object, with members of any type.
+#[derive(Clone, Debug)]
+pub(crate) struct Mapping(pub(crate) Value);
+
+impl Default for Mapping {
+    fn default() -> Self {
+        Self(Value::empty_object())
+    }
+}
+
+impl Field for Mapping {
+    const NULL_IS_EMPTY: bool = true;
+
+    fn ty() -> Type {
+        Type::Dynamic
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        value
+            .entries()
+            .map(|_| Self(value.clone()))
+            .ok_or_else(|| format!("It must be a map, not {}.", value.describe()))
+    }
+
+    fn render(&self) -> Value {
+        self.0.clone()
+    }
+}
+
+impl Field for Value {
+    fn ty() -> Type {
+        Type::Dynamic
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        Ok(value.clone())
+    }
+
+    fn render(&self) -> Value {
+        self.clone()
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    fn ty() -> Type {
+        T::ty()
+    }
+
+    fn decode(value: &Value) -> Result<Self, String> {
+        T::decode(value).map(Some)
+    }
+
+    fn render(&self) -> Value {
+        self.as_ref().map_or_else(|| Value::null(T::ty()), T::render)
+    }
+}
+
+/// Declares an enum whose variants are written as the given strings. The first is the default.
+macro_rules! choice {
+    ($(#[$doc:meta])* $visibility:vis enum $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        $visibility enum $name {
+            #[default]
+            $($(#[$variant_doc])* $variant,)+
+        }
+
+        impl $crate::fields::Field for $name {
+            fn ty() -> value::Type {
+                value::Type::String
+            }
+
+            fn decode(value: &value::Value) -> Result<Self, String> {
+                match value.as_str() {
+                    $(Some($text) => Ok(Self::$variant),)+
+                    _ => Err(format!("It must be one of `{}`.", [$($text),+].join("`, `"))),
+                }
+            }
+
+            fn render(&self) -> value::Value {
+                match self {
+                    $(Self::$variant => $text.into(),)+
+                }
+            }
+        }
+    };
+}
+pub(crate) use choice;

@@ -1,0 +1,125 @@
+//! Calls from a configuration: Terragrunt's own functions, and the standard ones with the repository's caches.
+
+mod constants;
+mod files;
+mod invocation;
+mod places;
+mod programs;
+mod reading;
+
+use std::hash::{Hash, Hasher};
+
+use diag::{Diagnostic, Diagnostics, Span};
+use eval::function::{Effect, Function, Result, Signature};
+use eval::functions::{Context, Dialect, Standard};
+use syntax::Call;
+use value::{SmolStr, Type, Value};
+
+pub(crate) use self::programs::ProgramRuns;
+use crate::scope::{FileScope, Stage};
+use crate::{Purpose, Read, Unit};
+
+/// Where one of Terragrunt's functions is called from.
+pub(crate) struct Caller<'a> {
+    unit: &'a Unit<'a>,
+    scope: FileScope<'a>,
+    span: Span,
+}
+
+type Own = Function<fn(&Caller<'_>, &[Value]) -> Result<Value>>;
+
+static TOPICS: [(&str, &[Own]); 5] = [
+    ("Places", places::FUNCTIONS),
+    ("Other files", reading::FUNCTIONS),
+    ("The invocation", invocation::FUNCTIONS),
+    ("Programs", programs::FUNCTIONS),
+    ("Constants and helpers", constants::FUNCTIONS),
+];
+
+/// The functions that only units have, by topic.
+pub fn signatures() -> impl Iterator<Item = (&'static str, Vec<&'static Signature>)> {
+    TOPICS.iter().map(|(topic, functions)| (*topic, functions.iter().map(|function| &function.signature).collect()))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Found {
+    Own(&'static Own),
+    Standard(&'static Standard),
+}
+
+impl Found {
+    pub(crate) fn effect(self) -> Effect {
+        match self {
+            Self::Own(function) => function.signature.effect,
+            Self::Standard(function) => function.signature.effect,
+        }
+    }
+}
+
+pub(crate) fn lookup(name: &str) -> Option<Found> {
+    let own = own().find(|function| function.signature.name == name).map(Found::Own);
+    own.or_else(|| eval::functions::lookup(name, Dialect::Terragrunt).map(Found::Standard))
+}
+
+pub(crate) fn unknown(call: &Call) -> Diagnostic {
+    let names = own().map(|function| function.signature.name).chain(eval::functions::names(Dialect::Terragrunt));
+    eval::function::unknown_function(call, names)
+}
+
+fn own() -> impl Iterator<Item = &'static Own> {
+    TOPICS.iter().flat_map(|(_, functions)| *functions)
+}
+
+impl FileScope<'_> {
+    pub(crate) fn call_found(self, function: Found, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
+        let too_early = matches!(self.unit.request.purpose, Purpose::Rehearsal) && self.stage == Stage::Payload;
+        if too_early && function.effect() != Effect::Pure && self.unit.reader.is_none() {
+            return Ok(Value::unknown(Type::Dynamic));
+        }
+        match function {
+            Found::Own(function) => {
+                let span = call.name.span.to(call.arguments_span);
+                function.call(&Caller { unit: self.unit, scope: self, span }, call, args)
+            }
+            Found::Standard(function) => {
+                if function.signature.effect == Effect::Volatile {
+                    self.unit.record(Read::Volatile);
+                }
+                let compute = || function.call(&Context::new(Dialect::Terragrunt, &self), call, args);
+                let decoded = DecodedText::of(function, args)
+                    .and_then(|key| self.unit.repository.decoded.once(&key, || compute().ok()));
+                decoded.map_or_else(compute, Ok)
+            }
+        }
+    }
+}
+
+/// A document that many units may each decode for themselves.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct DecodedText {
+    decoder: &'static str,
+    text: SmolStr,
+}
+
+impl DecodedText {
+    /// Below this, decoding costs less than remembering.
+    const SHORTEST: usize = 256;
+    /// Hashing no more than this keeps the look-up of a huge text cheap. Equal texts mostly share their allocation.
+    const HASHED: usize = 64 << 10;
+
+    fn of(function: &Standard, args: &[Value]) -> Option<Self> {
+        let (decoder @ ("yamldecode" | "jsondecode" | "csvdecode"), [document]) = (function.signature.name, args)
+        else {
+            return None;
+        };
+        let text = document.as_text().filter(|text| text.len() >= Self::SHORTEST && document.marks().is_empty())?;
+        Some(Self { decoder, text: text.clone() })
+    }
+}
+
+impl Hash for DecodedText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let bytes = self.text.as_bytes();
+        (bytes.len(), &bytes[..bytes.len().min(Self::HASHED)]).hash(state);
+    }
+}

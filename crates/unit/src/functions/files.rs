@@ -1,0 +1,67 @@
+//! The disk as the standard functions see it: cached, and with every read recorded.
+
+use std::io;
+use std::sync::Arc;
+
+use diag::{Diagnostics, Sources};
+use eval::{FileKind, Files, RegexCache};
+use paths::AbsPath;
+use syntax::Expr;
+use value::Value;
+
+use crate::Read;
+use crate::scope::FileScope;
+
+impl Files for FileScope<'_> {
+    fn base_dir(&self) -> AbsPath {
+        self.file().dir.clone()
+    }
+
+    fn current_dir(&self) -> io::Result<AbsPath> {
+        Ok(self.unit.repository.settings().current_dir.clone())
+    }
+
+    fn home_dir(&self) -> Option<AbsPath> {
+        AbsPath::new(self.unit.variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" })?).ok()
+    }
+
+    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
+        self.unit.record(Read::File(path.clone()));
+        self.unit.repository.disk.read(path)
+    }
+
+    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        self.unit.record(Read::Probe(path.clone()));
+        self.unit.repository.disk.kind_or_error(path)
+    }
+
+    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
+        self.unit.record(Read::Listing(dir.clone()));
+        FileKind::within(dir)
+    }
+
+    fn sources(&self) -> &Sources {
+        self.unit.repository.sources()
+    }
+
+    fn regexes(&self) -> &RegexCache {
+        &self.unit.repository.regexes
+    }
+
+    fn text(&self, path: &AbsPath, bytes: &Arc<[u8]>, decode: &dyn Fn() -> Option<Value>) -> Option<Value> {
+        self.unit.repository.texts.get(path, bytes, decode)
+    }
+
+    fn template(
+        &self,
+        path: &AbsPath,
+        parse: &dyn Fn() -> Result<Arc<Expr>, Diagnostics>,
+    ) -> Result<Arc<Expr>, Diagnostics> {
+        let repository = self.unit.repository;
+        repository.disk.read(path).map_or_else(|_| parse(), |bytes| repository.templates.get(path, &bytes, parse))
+    }
+
+    fn saw_volatile(&self) {
+        self.unit.record(Read::Volatile);
+    }
+}

@@ -1,0 +1,52 @@
+//! Terragrunt configuration: what a unit's files mean. Reaches programs and state only through the caller's handles.
+//!
+//! A [`Repository`] holds what the whole process shares. It gives a [`Unit`] for a [`Request`], which evaluates the
+//! parts of the configuration that it is asked for and no others.
+
+mod config;
+mod cycles;
+mod dependencies;
+mod disk;
+mod features;
+mod fields;
+mod file;
+mod functions;
+mod includes;
+mod lazy;
+mod locals;
+mod memo;
+mod merge;
+mod nested;
+mod reads;
+mod render;
+mod repository;
+mod request;
+mod schema;
+mod scope;
+mod stack;
+mod table;
+mod unit;
+
+pub use config::{
+    BackendFile, Config, Dependency, DependencyPath, EnginePlugin, Errors, Exclude, ExtraArguments, Feature, Generate,
+    Hook, IfDisabled, IfExists, Ignore, Inputs, MockMerge, ModuleSource, Options, Origin, RemoteState, Retry,
+    Terraform,
+};
+pub use dependencies::{Edge, Edges};
+pub use functions::signatures;
+pub use reads::Read;
+pub use render::to_hcl;
+pub use repository::Repository;
+pub use request::{Environment, OldSpelling, Outputs, Printed, Programs, Purpose, Request, Settings};
+pub use stack::{Component, ComponentKind, Stack};
+pub use unit::Unit;
+
+pub const UNIT_FILE: &str = "terragrunt.hcl";
+pub const UNIT_JSON_FILE: &str = "terragrunt.hcl.json";
+pub const STACK_FILE: &str = "terragrunt.stack.hcl";
+pub const VALUES_FILE: &str = "terragrunt.values.hcl";
+pub const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
+/// Where a stack file's units are generated.
+pub const STACK_DIR: &str = ".terragrunt-stack";
+/// Where a unit's working directories are, unless it says otherwise.
+pub const CACHE_DIR: &str = ".terragrunt-cache";

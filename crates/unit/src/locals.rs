@@ -1,0 +1,139 @@
+//! A file's `locals`: which needs which, and their evaluation on demand.
+
+use diag::{Diagnostic, Diagnostics, Span};
+use graph::Graph;
+use rustc_hash::FxHashMap;
+use syntax::{Attribute, Body, Reference, StepKind};
+use value::{SmolStr, Value};
+
+use crate::memo::Memo;
+use crate::scope::{FileScope, Stage};
+
+/// What the text alone tells. A local is known by its place in the block.
+#[derive(Default)]
+pub(crate) struct Locals {
+    indexes: FxHashMap<SmolStr, usize>,
+    needs: Graph,
+    /// For each, why it can never be evaluated. References count even in an arm of `?:` that is not taken.
+    faults: Vec<Diagnostics>,
+    memos: Vec<Memo>,
+}
+
+fn attributes(file: &Body) -> &[Attribute] {
+    file.blocks_of("locals").next().map_or(&[], |block| &block.body.attributes)
+}
+
+impl Locals {
+    pub(crate) fn of(file: &Body) -> Self {
+        let attributes = attributes(file);
+        let mut locals = Self {
+            indexes: attributes.iter().enumerate().map(|(index, local)| (local.name.text.clone(), index)).collect(),
+            memos: attributes.iter().map(|_| Memo::default()).collect(),
+            ..Self::default()
+        };
+        let mut needs = Vec::with_capacity(attributes.len());
+        for local in attributes {
+            let mut faults = Diagnostics::default();
+            let references = eval::references(&local.value).into_iter();
+            needs.push(references.filter_map(|reference| faults.absorb(locals.needed_for(reference))?).collect());
+            locals.faults.push(faults);
+        }
+        locals.needs = Graph::new(needs);
+        for cycle in locals.needs.order().err().unwrap_or_default() {
+            let path: Vec<_> = cycle.iter().map(|&index| format!("local.{}", attributes[index].name.text)).collect();
+            let error = Diagnostic::error("Locals depend on each other", attributes[cycle[0]].name.span);
+            locals.faults[cycle[0]].push(error.help(format!("The cycle is {}.", path.join(" -> "))));
+        }
+        locals
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.memos.len()
+    }
+
+    pub(crate) fn index(&self, name: &str, span: Span) -> Result<usize, Diagnostic> {
+        self.indexes.get(name).copied().ok_or_else(|| {
+            Diagnostic::error(format!("Unknown local `{name}`"), span)
+                .help("A file sees only the locals of its own `locals` block.")
+                .suggest(name, self.indexes.keys().map(SmolStr::as_str))
+        })
+    }
+
+    fn needed_for(&self, reference: &Reference) -> Result<Option<usize>, Diagnostic> {
+        if reference.root.text != "local" {
+            return Stage::Locals.admit(&reference.root).map(|()| None);
+        }
+        match reference.steps.first() {
+            Some(syntax::Step { kind: StepKind::Attribute(name), .. }) => self.index(name, reference.span()).map(Some),
+            _ => Err(Diagnostic::error("This does not name one local", reference.span())
+                .help("Inside `locals`, write `local.NAME`, so that the order of evaluation can be worked out.")),
+        }
+    }
+}
+
+impl FileScope<'_> {
+    pub(crate) fn local(self, index: usize) -> Result<Value, Diagnostics> {
+        let (locals, cells) = (&self.file().locals, &self.frame.locals);
+        // A chain of locals may be too long to recurse along, so what this one needs is evaluated first.
+        if !cells[index].has_started() {
+            let mut pending = vec![(index, 0)];
+            let mut entered = rustc_hash::FxHashSet::from_iter([index]);
+            while let Some((local, next)) = pending.pop() {
+                match locals.needs.dependencies(local).get(next).filter(|_| locals.faults[local].is_empty()) {
+                    Some(&needed) => {
+                        pending.push((local, next + 1));
+                        if !cells[needed].has_started() && entered.insert(needed) {
+                            pending.push((needed, 0));
+                        }
+                    }
+                    None => _ = self.evaluate_local(local),
+                }
+            }
+        }
+        self.evaluate_local(index)
+    }
+
+    /// An object of all the locals. The error lists each that cannot be evaluated.
+    pub(crate) fn all_locals(self) -> Result<Value, Diagnostics> {
+        let attributes = attributes(&self.file().body);
+        let mut errors = Diagnostics::default();
+        let evaluated = attributes.iter().enumerate();
+        let locals = Value::object(
+            evaluated.filter_map(|(index, local)| Some((local.name.text.clone(), errors.absorb(self.local(index))?))),
+        );
+        if errors.has_errors() {
+            errors.extend(self.locals_left_waiting(attributes));
+        }
+        errors.or(locals)
+    }
+
+    fn evaluate_local(self, index: usize) -> Result<Value, Diagnostics> {
+        let (locals, local) = (&self.file().locals, &attributes(&self.file().body)[index]);
+        let evaluate = || {
+            locals.faults[index].clone().or(())?;
+            match self.failed_need(index) {
+                Some((_, errors)) => Err(errors.clone()),
+                None => locals.memos[index].evaluate(&local.value, self.at(Stage::Locals)),
+            }
+        };
+        let cycle = || Diagnostic::error(format!("`local.{}` depends on itself", local.name.text), local.name.span);
+        self.frame.locals[index].get(evaluate, cycle).cloned()
+    }
+
+    fn failed_need(&self, index: usize) -> Option<(usize, &Diagnostics)> {
+        let needs = self.file().locals.needs.dependencies(index);
+        needs.iter().find_map(|&needed| Some((needed, self.frame.locals[needed].errors()?)))
+    }
+
+    fn locals_left_waiting(self, attributes: &[Attribute]) -> Option<Diagnostic> {
+        let is_sound = |&index: &usize| self.file().locals.faults[index].is_empty();
+        let waiting =
+            (0..attributes.len()).filter(is_sound).filter_map(|index| Some((index, self.failed_need(index)?.0)));
+        let name = |index: usize| &attributes[index].name;
+        let (places, reasons): (Vec<_>, Vec<_>) = waiting
+            .map(|(index, needed)| (name(index).span, format!("`{}` needs `{}`.", name(index).text, name(needed).text)))
+            .unzip();
+        let error = Diagnostic::error("Other locals cannot be evaluated as a result", *places.first()?);
+        Some(error.help(reasons.join("\n")))
+    }
+}

@@ -1,0 +1,193 @@
+//! Stack files: the units and stacks that one declares.
+
+use diag::{Diagnostic, Diagnostics, Span};
+use paths::AbsPath;
+use value::Value;
+
+use crate::fields::{Field, Fields, Mapping};
+use crate::file::FileRole;
+use crate::nested::Reason;
+use crate::{STACK_DIR, STACK_FILE, UNIT_FILE, Unit};
+
+#[derive(Clone, Debug)]
+pub struct Stack {
+    /// An object.
+    pub locals: Value,
+    pub components: Vec<Component>,
+}
+
+/// A `unit` or `stack` block.
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub kind: ComponentKind,
+    pub name: String,
+    pub source: String,
+    /// As written.
+    pub path: String,
+    /// Where it is generated.
+    pub dir: AbsPath,
+    /// An object or a map.
+    pub values: Option<Value>,
+    pub no_dot_terragrunt_stack: Option<bool>,
+    pub no_validation: Option<bool>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ComponentKind {
+    Unit,
+    Stack,
+}
+
+impl ComponentKind {
+    pub fn block_name(self) -> &'static str {
+        match self {
+            Self::Unit => "unit",
+            Self::Stack => "stack",
+        }
+    }
+
+    /// The file that a component of this kind must have.
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Unit => UNIT_FILE,
+            Self::Stack => STACK_FILE,
+        }
+    }
+}
+
+impl Unit<'_> {
+    /// What this file declares, when it is a stack file.
+    pub fn stack(&self) -> Result<Stack, Diagnostics> {
+        let own = self.own()?;
+        own.file.syntax_errors.clone().or(())?;
+        let mut errors = own.file.shape_errors.clone();
+        let locals = errors.absorb(self.scope(own).all_locals()).into();
+
+        let mut fields = Fields::of_file(self.scope(own), &mut errors);
+        let included = fields.blocks("include", |block| {
+            let (path, span) = (block.required::<String>("path"), block.span("path"));
+            block.finish();
+            block
+                .is_sound()
+                .then(|| block.errors.absorb(self.open(&self.dir.join(&path), FileRole::Stack, Some(span))))?
+        });
+        let mut components = Vec::new();
+        for file in std::iter::once(&own.file).chain(included.iter().flatten()) {
+            fields.errors.extend(file.errors().iter().cloned());
+            for block in &file.body.blocks {
+                let kind = match block.kind.text.as_str() {
+                    "unit" => ComponentKind::Unit,
+                    "stack" => ComponentKind::Stack,
+                    other @ ("locals" | "include") if file.path != self.path => {
+                        let summary = format!("An included stack file cannot have `{other}`");
+                        fields.errors.push(Diagnostic::error(summary, block.header_span()));
+                        continue;
+                    }
+                    _ => continue,
+                };
+                components.push(fields.decode_block(block, |block| Component::decode(block, kind, &self.dir)));
+            }
+        }
+        errors.extend(clashes(&components));
+        if components.is_empty() && !errors.has_errors() {
+            errors.push(Diagnostic::error(format!("{} declares no unit and no stack", self.path), None));
+        }
+        self.conclude(errors, Stack { locals, components })
+    }
+
+    /// The generated units of the stack file at `path` and of the stacks within it, each under its names.
+    pub(crate) fn units_of_stack(
+        &self,
+        path: &AbsPath,
+        span: Span,
+    ) -> Result<Vec<(Vec<String>, AbsPath)>, Diagnostics> {
+        let list = |file: &Unit| {
+            let mut units = Vec::new();
+            for component in file.stack()?.components {
+                let config = component.dir.join(component.kind.file_name());
+                let found = match component.kind {
+                    _ if file.probe(&config).is_none() => continue,
+                    ComponentKind::Unit => vec![(Vec::new(), config)],
+                    ComponentKind::Stack => file.units_of_stack(&config, component.span)?,
+                };
+                units.extend(
+                    found.into_iter().map(|(names, unit)| ([vec![component.name.clone()], names].concat(), unit)),
+                );
+            }
+            Ok(units)
+        };
+        self.nest(path, Reason::Dependency, span, list)?.0
+    }
+}
+
+impl Component {
+    fn decode(block: &mut Fields, kind: ComponentKind, stack_dir: &AbsPath) -> Self {
+        let mut text = |name| {
+            let text: String = block.required(name);
+            if text.trim().is_empty() && block.is_sound() {
+                block.reject(name, "It cannot be empty.");
+            }
+            text
+        };
+        let (source, path) = (text("source"), text("path"));
+        let no_dot_terragrunt_stack = block.optional("no_dot_terragrunt_stack");
+        let base = if no_dot_terragrunt_stack == Some(true) { stack_dir.clone() } else { stack_dir.join(STACK_DIR) };
+        let dir = base.join(&path);
+        if std::path::Path::new(&path).is_absolute() || !dir.is_within(&base) {
+            block.reject("path", "It must be relative, and may not lead out of the stack's directory.");
+        }
+        // These steer Terragrunt's own store.
+        block.optional::<bool>("update_source_with_cas");
+        block.optional::<bool>("mutable");
+        Self {
+            kind,
+            name: block.label(),
+            source,
+            path,
+            dir,
+            values: block.optional("values").map(|Mapping(values)| values),
+            no_dot_terragrunt_stack,
+            no_validation: block.optional("no_validation"),
+            span: block.finish().span,
+        }
+    }
+
+    fn render(&self) -> Value {
+        let always = [("name", &self.name), ("source", &self.source), ("path", &self.path)];
+        let when_set = [
+            ("values", self.values.clone()),
+            ("no_dot_terragrunt_stack", self.no_dot_terragrunt_stack.map(Value::from)),
+            ("no_validation", self.no_validation.map(Value::from)),
+        ];
+        let when_set = when_set.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        Value::object(always.map(|(name, text)| (name, text.render())).into_iter().chain(when_set))
+    }
+}
+
+impl Stack {
+    /// As `read_terragrunt_config` gives it.
+    pub(crate) fn render(&self) -> Value {
+        let blocks = [ComponentKind::Unit, ComponentKind::Stack].into_iter().filter_map(|kind| {
+            let mut of_kind = self.components.iter().filter(|component| component.kind == kind).peekable();
+            of_kind.peek()?;
+            Some((
+                kind.block_name(),
+                Value::object(of_kind.map(|component| (component.name.as_str(), component.render()))),
+            ))
+        });
+        Value::object(blocks.chain([("local", self.locals.plain())]))
+    }
+}
+
+/// Two components of one kind can share neither a name nor a directory.
+fn clashes(components: &[Component]) -> impl Iterator<Item = Diagnostic> {
+    let mut seen = rustc_hash::FxHashMap::default();
+    let keys = components.iter().flat_map(|it| [(it, "name", it.name.as_str()), (it, "path", it.dir.as_str())]);
+    keys.filter(|(component, ..)| !component.path.is_empty()).filter_map(move |(component, what, key)| {
+        let kind = component.kind.block_name();
+        let first = seen.insert((kind, what, key), component.span)?;
+        let error = Diagnostic::error(format!("Two `{kind}` blocks have the same {what}"), component.span);
+        Some(error.related(first, "the other one"))
+    })
+}
