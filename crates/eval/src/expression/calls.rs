@@ -67,7 +67,7 @@ impl Evaluator<'_> {
             return Value::from(false).with_marks(blame(&attempt.faults));
         }
         let answer = if attempt.value.is_wholly_known() { true.into() } else { Value::unknown(Type::Bool) };
-        answer.with_marks(attempt.value.marks() & Marks::MOCK)
+        answer.with_marks(attempt.value.deep_marks() & Marks::MOCK)
     }
 }
 

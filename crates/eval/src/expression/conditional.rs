@@ -23,13 +23,15 @@ impl Evaluator<'_> {
             let error = Diagnostic::error("The two results have no type in common", arms_span);
             return self.fail(error.help(mismatch(&then.value, &otherwise.value)), mocks);
         };
-        let taken = match decided.as_bool() {
-            Some(true) => then,
-            Some(false) => otherwise,
+        let (taken, other) = match decided.as_bool() {
+            Some(true) => (then, otherwise),
+            Some(false) => (otherwise, then),
             None => return either(&then.value, &otherwise.value, conversion).with_marks(marks | mocks),
         };
+        let earlier = self.faults.len();
         self.faults.extend(taken.faults);
-        match conversion.map_or(Ok(taken.value.clone()), |ty| taken.value.convert(&ty)) {
+        self.blame(earlier, marks);
+        match conversion.map_or(Ok(taken.value.clone()), |ty| convert_arm(&taken.value, &other.value, &ty)) {
             Ok(value) => value.with_marks(marks),
             Err(error) => {
                 let summary = "The result does not fit the type that both results share";
@@ -49,6 +51,17 @@ fn conversion(then: &Value, otherwise: &Value) -> Option<Option<Type>> {
         () if then.is_untyped() || otherwise.is_untyped() => Some(Some(Type::Dynamic)),
         () => unify(&[then.ty(), otherwise.ty()]).map(Some),
     }
+}
+
+fn convert_arm(taken: &Value, other: &Value, ty: &Type) -> Result<Value, String> {
+    let converted = taken.convert(ty).map_err(|error| error.to_string())?;
+    // Opposite a list or map of `any`, go-cty takes members that are containers as they are, without unifying them.
+    let is_raw = matches!(ty, Type::List(any) | Type::Map(any) if **any == Type::Dynamic) && other.shape() == *ty;
+    let mut containers = taken.members().filter(|member| !member.is_untyped() && !member.shape().is_primitive());
+    if is_raw && containers.next().is_some_and(|first| !containers.all(|member| member.has_type_of(first))) {
+        return Err("its members differ in type; convert it with `tolist` or `tomap` first".to_owned());
+    }
+    Ok(converted)
 }
 
 /// What holds of the result whichever arm is taken.

@@ -24,9 +24,9 @@ impl Evaluator<'_> {
         if collection.is_untyped() {
             return collection;
         }
+        let earlier = self.faults.len();
         if let Some(condition) = &each.condition {
             // HCL checks the condition once with unknown variables, so it can fail even when there are no members.
-            let earlier = self.faults.len();
             let trial = self.with_variables(&each.clause, anything(), anything(), |this| this.filter(condition));
             if self.faults.len() > earlier {
                 return anything();
@@ -36,6 +36,7 @@ impl Evaluator<'_> {
             }
         }
         self.for_each_member(&each.clause, &collection, span, |this| this.produce(each, &mut produced));
+        self.blame(earlier, produced.marks);
         let result = if produced.open || !collection.is_known() {
             anything()
         } else if each.key.is_none() {
@@ -82,7 +83,7 @@ impl Evaluator<'_> {
             size += self.with_variables(clause, key, member.clone(), &mut body);
             if before > earlier {
                 let blame = self.faults.drain(before..).map(|fault| fault.blame).collect();
-                self.faults[earlier].blame |= blame;
+                self.blame(earlier, blame);
             }
             self.iterations += 1;
             if size > MAX_SIZE {
@@ -94,14 +95,7 @@ impl Evaluator<'_> {
                 break;
             }
         }
-        self.leave_loop(collection, earlier, was_secret);
-    }
-
-    /// Members carry no mark of their collection's, so a fault in the loop is blamed on the collection too.
-    pub(super) fn leave_loop(&mut self, collection: &Value, earlier: usize, was_secret: bool) {
-        if let Some(fault) = self.faults.get_mut(earlier) {
-            fault.blame |= collection.marks() & Marks::MOCK;
-        }
+        self.blame(earlier, collection.marks());
         self.secret = was_secret;
     }
 

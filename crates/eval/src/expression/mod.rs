@@ -163,6 +163,13 @@ impl Evaluator<'_> {
         anything()
     }
 
+    /// Notes that the faults after the first `earlier` were met only because of values with these marks.
+    fn blame(&mut self, earlier: usize, marks: Marks) {
+        if let Some(fault) = self.faults.get_mut(earlier) {
+            fault.blame |= marks & Marks::MOCK;
+        }
+    }
+
     fn exceed(&mut self, limit: Diagnostic) -> Value {
         self.exceeded.get_or_insert(limit);
         anything()

@@ -55,25 +55,25 @@ impl Evaluator<'_> {
 
     /// An operand that is `decisive`, on either side, hides the other's faults, but not a wrong type.
     fn logic(&mut self, decisive: bool, left: Operand, right: Operand) -> Value {
-        let marks = left.attempt.value.marks() | right.attempt.value.marks();
-        if let (Ok(a), Ok(b)) = (left.attempt.value.convert(&Type::Bool), right.attempt.value.convert(&Type::Bool)) {
-            // In this test HCL takes null for false.
-            let truth = |operand: &Value| operand.is_known().then(|| operand.as_bool() == Some(true));
-            let settled = match (truth(&a), truth(&b)) {
-                (Some(a), _) if a == decisive => Some((Some(decisive), &left)),
-                (_, Some(b)) if b == decisive => Some((Some(decisive), &right)),
-                (None, None) if !left.attempt.faults.is_empty() => None,
-                (None, _) => Some((None, &left)),
-                (_, None) => Some((None, &right)),
-                (Some(_), Some(_)) => None,
-            };
-            if let Some((answer, by)) = settled {
-                self.faults.extend(if std::ptr::eq(by, &left) { left } else { right }.attempt.faults);
-                return truth_value(answer, marks);
+        let (earlier, marks) = (self.faults.len(), left.attempt.value.marks() | right.attempt.value.marks());
+        // In this test HCL takes null for false.
+        let truth = |operand: &Operand| {
+            let value = operand.attempt.value.convert(&Type::Bool).ok()?;
+            Some(value.is_known().then(|| value.as_bool() == Some(true)))
+        };
+        let (answer, faults) = match truth(&left).zip(truth(&right)) {
+            Some((Some(a), _)) if a == decisive => (Some(decisive), left.attempt.faults),
+            Some((_, Some(b))) if b == decisive => (Some(decisive), right.attempt.faults),
+            Some((None, _)) if left.attempt.faults.is_empty() => (None, Vec::new()),
+            Some((Some(_), None)) => (None, right.attempt.faults),
+            _ => {
+                let (a, b) = (self.converted(left, &Type::Bool), self.converted(right, &Type::Bool));
+                ((a.is_known() && b.is_known()).then_some(!decisive), Vec::new())
             }
-        }
-        let (a, b) = (self.converted(left, &Type::Bool), self.converted(right, &Type::Bool));
-        truth_value((a.is_known() && b.is_known()).then_some(!decisive), marks)
+        };
+        self.faults.extend(faults);
+        self.blame(earlier, marks);
+        truth_value(answer, marks)
     }
 
     fn equality(&mut self, wanted: bool, left: Operand, right: Operand) -> Value {

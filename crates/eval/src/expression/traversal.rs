@@ -86,7 +86,8 @@ impl Evaluator<'_> {
         self.secret |= source.marks().contains(Marks::SENSITIVE);
         let results =
             elements.iter().map(|element| self.steps(element.clone(), &splat.each, self.faults.len())).collect();
-        self.leave_loop(source, earlier, was_secret);
+        self.blame(earlier, source.marks());
+        self.secret = was_secret;
         results
     }
 

@@ -1,0 +1,36 @@
+use terrane_eval::functions::Dialect;
+
+use crate::support::run;
+
+/// `step` applied `times` over to `start`, which it calls `x`.
+fn repeated(start: &str, step: &str, times: usize) -> String {
+    (0..times).fold(start.to_owned(), |inner, _| format!("[for x in [{inner}] : {step}][0]"))
+}
+
+#[track_caller]
+fn check_refused(source: &str, summary: &str) {
+    let errors = run(Dialect::OpenTofu, source).map(|_| ()).expect_err("over a limit");
+    assert_eq!(errors.iter().map(|error| error.summary.as_str()).collect::<Vec<_>>(), [summary]);
+}
+
+#[test]
+fn runaway_values_are_refused() {
+    let shared = repeated("1", "[x, x]", 20);
+    for source in [
+        repeated(r#""a""#, r#""${x}${x}""#, 40),
+        repeated("1", "[x, x]", 40),
+        format!("[for x in [{shared}] : [for i in range(1000) : x]]"),
+        format!("[for x in [{shared}] : concat(x, x, x, x, x)]"),
+        "setproduct(range(1000), range(1000), range(1000))".to_owned(),
+    ] {
+        check_refused(&source, "The value is too large");
+    }
+    check_refused(&repeated("1", "[[[[[[[[[[x]]]]]]]]]]", 30), "The value is nested too deeply");
+    check_refused("1e999999999", "Invalid number");
+    check_refused(&repeated("10", "x * x", 30), "The operation failed");
+}
+
+#[test]
+fn a_limit_is_not_mistaken_for_a_failure_to_fall_back_from() {
+    check_refused("try(setproduct(range(1000), range(1000), range(1000)), [])", "The value is too large");
+}

@@ -1,0 +1,10 @@
+mod collections;
+mod constraints;
+mod errors;
+mod expressions;
+mod limits;
+mod marks;
+mod numbers;
+mod scopes;
+mod support;
+mod unknowns;

@@ -1,0 +1,8 @@
+mod hcl;
+mod json;
+mod numbers;
+mod values;
+
+fn parse(json: &str) -> terrane_value::Value {
+    terrane_value::json::parse(json).expect(json)
+}
