@@ -5,7 +5,7 @@ use diag::{Diagnostic, Span};
 use value::{MAX_DEPTH, MAX_SIZE, Value};
 
 /// How many turns the loops of one expression may take together.
-pub(crate) const MAX_ITERATIONS: usize = 50_000_000;
+pub(crate) const MAX_ITERATIONS: usize = 20_000_000;
 
 /// How many templates may be rendered around another.
 pub(crate) const MAX_TEMPLATE_DEPTH: usize = 1024;

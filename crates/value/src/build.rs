@@ -115,30 +115,24 @@ fn sorted<K: Into<SmolStr>>(entries: impl IntoIterator<Item = (K, Value)>) -> Ve
 
 impl Elements {
     fn new(element: Type, items: Vec<Value>) -> Self {
-        let summary = summarize(items.iter().map(|value| (0, value)));
+        let summary = summarize(&element, items.iter().map(|value| (0, value)));
         Self(Arc::new(Members { element, summary, items: items.into() }))
     }
 }
 
 impl Entries {
     fn new(element: Type, items: Vec<Entry>) -> Self {
-        let summary = summarize(items.iter().map(|(key, value)| (key.len(), value)));
+        let summary = summarize(&element, items.iter().map(|(key, value)| (key.len(), value)));
         Self(Arc::new(Members { element, summary, items: items.into() }))
     }
 }
 
 /// Each member comes with the length of its key.
-fn summarize<'a>(members: impl Iterator<Item = (usize, &'a Value)>) -> Summary {
-    members.fold(Summary { depth: 1, ..Summary::SCALAR }, |all, (key, member)| {
-        let member = member.summary();
-        Summary {
-            marks: all.marks | member.marks,
-            has_unknown: all.has_unknown || member.has_unknown,
-            has_declared_type: all.has_declared_type || member.has_declared_type,
-            depth: all.depth.max(member.depth + 1),
-            size: all.size.saturating_add(key).saturating_add(member.size),
-        }
-    })
+fn summarize<'a>(element: &Type, members: impl ExactSizeIterator<Item = (usize, &'a Value)>) -> Summary {
+    if members.len() == 0 && *element != Type::Dynamic {
+        return Summary::EMPTY.with_member(0, Summary::of_type(element));
+    }
+    members.fold(Summary::EMPTY, |all, (key_length, member)| all.with_member(key_length, member.summary()))
 }
 
 impl From<bool> for Value {

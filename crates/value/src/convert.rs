@@ -105,18 +105,7 @@ impl Value {
             let unified = common_type(members.iter()).ok_or_else(mixed)?;
             members = self.convert_each(members.iter(), std::iter::repeat(&unified))?;
         }
-        // What has no type yet takes that of the others.
-        let Some(model) = members.iter().find(|member| !member.is_untyped()) else {
-            return Ok((Type::Dynamic, members));
-        };
-        if !members.iter().all(|member| member.is_untyped() || member.has_type_of(model)) {
-            return Err(mixed());
-        }
-        let element = model.ty();
-        for member in members.iter_mut().filter(|member| member.is_untyped()) {
-            *member = member.convert(&element)?;
-        }
-        Ok((element, members))
+        of_one_type(members).ok_or_else(mixed)
     }
 
     /// `members` stand in the places of this value's own.
@@ -156,6 +145,20 @@ impl Value {
         }
         unknown.into()
     }
+}
+
+/// The type that `values` all have, and the values, of which those without a type have taken it. Nothing else is
+/// converted.
+pub fn of_one_type(mut values: Vec<Value>) -> Option<(Type, Vec<Value>)> {
+    let Some(model) = values.iter().find(|value| !value.is_untyped()) else { return Some((Type::Dynamic, values)) };
+    if !values.iter().all(|value| value.is_untyped() || value.has_type_of(model)) {
+        return None;
+    }
+    let ty = model.ty();
+    for value in values.iter_mut().filter(|value| value.is_untyped()) {
+        *value = value.convert(&ty).ok()?;
+    }
+    Some((ty, values))
 }
 
 fn common_type<'a>(values: impl Iterator<Item = &'a Value>) -> Option<Type> {

@@ -16,7 +16,7 @@ pub fn to_redacted_string(value: &Value) -> String {
 }
 
 /// Appends `text` as a quoted string that reads back unchanged.
-pub fn write_string(text: &str, out: &mut String) {
+fn write_string(text: &str, out: &mut String) {
     out.push('"');
     for (index, c) in text.char_indices() {
         match c {

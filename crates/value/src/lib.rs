@@ -14,7 +14,7 @@ mod unify;
 mod unknown;
 mod value;
 
-pub use convert::ConvertError;
+pub use convert::{ConvertError, of_one_type};
 pub use marks::Marks;
 pub use number::{Notation, Number, NumberError};
 pub use smol_str::SmolStr;

@@ -60,7 +60,7 @@ impl Value {
         self.marks
     }
 
-    /// The marks at any depth. Takes constant time.
+    /// The marks at any depth. No member is visited.
     pub fn deep_marks(&self) -> Marks {
         self.summary().marks
     }

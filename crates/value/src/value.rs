@@ -68,6 +68,25 @@ pub(crate) struct Summary {
 impl Summary {
     pub(crate) const SCALAR: Self =
         Self { marks: Marks::NONE, has_unknown: false, has_declared_type: false, depth: 0, size: Value::BASE_SIZE };
+    pub(crate) const EMPTY: Self = Self { depth: 1, ..Self::SCALAR };
+
+    /// A null, an unknown and an empty collection are as large as their types, which could otherwise grow unchecked.
+    pub(crate) fn of_type(ty: &Type) -> Self {
+        match ty {
+            Type::Dynamic | Type::Bool | Type::Number | Type::String => Self::SCALAR,
+            _ => ty.members().iter().map(Self::of_type).fold(Self::EMPTY, |all, member| all.with_member(0, member)),
+        }
+    }
+
+    pub(crate) fn with_member(self, key_length: usize, member: Self) -> Self {
+        Self {
+            marks: self.marks | member.marks,
+            has_unknown: self.has_unknown || member.has_unknown,
+            has_declared_type: self.has_declared_type || member.has_declared_type,
+            depth: self.depth.max(member.depth + 1),
+            size: self.size.saturating_add(key_length).saturating_add(member.size),
+        }
+    }
 }
 
 impl Value {
@@ -118,7 +137,7 @@ impl Value {
         !matches!(self.kind, Kind::Unknown(_))
     }
 
-    /// Whether nothing at any depth is unknown. Takes constant time.
+    /// Whether nothing at any depth is unknown. No member is visited.
     pub fn is_wholly_known(&self) -> bool {
         !self.summary().has_unknown
     }
@@ -186,20 +205,21 @@ impl Value {
         entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok().map(|index| &entries[index].1)
     }
 
-    /// About how many bytes the value would take if nothing in it were shared. Takes constant time.
+    /// About how many bytes the value would take if nothing in it were shared. No member is visited.
     pub fn size(&self) -> usize {
         self.summary().size
     }
 
-    /// How many containers deep the value is. Takes constant time.
+    /// How many containers deep the value is. No member is visited.
     pub fn depth(&self) -> usize {
         self.summary().depth as usize
     }
 
     pub(crate) fn summary(&self) -> Summary {
         let inner = match &self.kind {
-            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Summary::SCALAR,
-            Kind::Unknown(_) => Summary { has_unknown: true, ..Summary::SCALAR },
+            Kind::Bool(_) | Kind::Number(_) => Summary::SCALAR,
+            Kind::Null(ty) => Summary::of_type(ty),
+            Kind::Unknown(unknown) => Summary { has_unknown: true, ..Summary::of_type(&unknown.ty) },
             Kind::String(text) => Summary { size: Self::BASE_SIZE + text.len(), ..Summary::SCALAR },
             Kind::List(elements) | Kind::Set(elements) | Kind::Tuple(elements) => elements.0.summary,
             Kind::Map(entries) | Kind::Object(entries) => entries.0.summary,

@@ -80,8 +80,13 @@ impl Evaluator<'_> {
         let (a, b) = (left.attempt.value, right.attempt.value);
         let earlier = self.faults.len();
         self.faults.extend(left.attempt.faults.into_iter().chain(right.attempt.faults));
-        // Comparing with null tells nothing of what is inside.
-        let marks = if a.is_null() != b.is_null() { a.marks() | b.marks() } else { a.deep_marks() | b.deep_marks() };
+        // Comparing with null does not depend on a mock inside, but OpenTofu makes it sensitive all the same.
+        let inside = (a.deep_marks() | b.deep_marks()).without(if a.is_null() || b.is_null() {
+            Marks::MOCK
+        } else {
+            Marks::NONE
+        });
+        let marks = a.marks() | b.marks() | inside;
         truth_value(a.equals(&b).filter(|_| self.faults.len() == earlier).map(|equal| equal == wanted), marks)
     }
 

@@ -63,7 +63,8 @@ impl Evaluator<'_> {
             Err(_) => "Turn it into one with `jsonencode` or `join`.",
         };
         let help = format!("This is {}, which cannot be part of a string. {advice}", value.describe());
-        self.fail(Diagnostic::error("Invalid value in a template", expr.span).help(help), value.marks())
+        self.fail(Diagnostic::error("Invalid value in a template", expr.span).help(help), value.marks());
+        "".into()
     }
 
     fn template_for(&mut self, each: &TemplateFor) -> Value {

@@ -2,7 +2,7 @@
 
 use diag::{Diagnostic, Span, closest};
 use syntax::{Postfix, Splat, Step, StepKind, Traversal};
-use value::{Kind, Marks, Type, Unknown, Value, normalize};
+use value::{Kind, Marks, Type, Unknown, Value, normalize, of_one_type};
 
 use super::{Evaluator, anything};
 
@@ -96,18 +96,12 @@ impl Evaluator<'_> {
     }
 
     fn splat_list(&mut self, results: Vec<Value>, splat: &Splat) -> Value {
-        let model = results.iter().find(|result| !result.is_untyped()).unwrap_or(&results[0]);
-        if results.iter().all(|result| result.is_untyped() || result.has_type_of(model)) {
-            let ty = model.ty();
-            let typed =
-                |result: Value| if result.is_untyped() { result.convert(&ty).unwrap_or(result) } else { result };
-            return Value::list(ty.clone(), results.into_iter().map(typed));
+        let marks = results.iter().map(Value::deep_marks).collect();
+        if let Some((ty, results)) = of_one_type(results) {
+            return Value::list(ty, results);
         }
         let help = "The results differ in type, so they cannot form a list. A `for` expression gives a tuple instead.";
-        self.fail(
-            Diagnostic::error("Invalid splat", splat.marker).help(help),
-            results.iter().map(Value::deep_marks).collect(),
-        )
+        self.fail(Diagnostic::error("Invalid splat", splat.marker).help(help), marks)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Functions that rearrange lists and tuples. Members keep their own marks, and may be unknown.
 
 use rustc_hash::FxHashSet;
-use value::{Kind, Marks, Number, SmolStr, Type, Unknown, Value, unify};
+use value::{Kind, Marks, Number, SmolStr, Type, Unknown, Value, of_one_type, unify};
 
 use super::Context;
 use super::support::{Equal, expect_indexable, expect_sequence, top_marks, unknown};
@@ -47,7 +47,10 @@ crate::functions! {
                 let elements = converted.iter().flat_map(Value::members).cloned();
                 match converted.iter().all(|list| list.has_type_of(&converted[0])) {
                     true => like(&converted[0], elements),
-                    false => Value::tuple(elements).convert(&ty)?,
+                    false => {
+                        let mixed = Error::new("the lists' elements have no type in common");
+                        of_one_type(elements.collect()).map(|(ty, elements)| Value::list(ty, elements)).ok_or(mixed)?
+                    }
                 }
             }
             None => Value::tuple(lists.iter().flat_map(|list| list.members()).cloned()),

@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use value::{Type, Value, unify};
+use value::{Type, Value, of_one_type, unify};
 
 use super::Context;
 use super::support::{Equal, expect_sequence, top_marks, unknown};
@@ -35,12 +35,11 @@ crate::functions! {
         let converted = |(collection, ty): (&&Value, &Type)| collection.members().map(|it| it.convert(ty)).collect();
         let columns = collections.iter().zip(&types).map(converted).collect::<Result<Vec<Vec<Value>>, _>>()?;
         let rows = combinations(&columns)?;
-        let product = match element.has_dynamic() && !rows.is_empty() {
-            true => Value::tuple(rows).convert(&ty)?,
-            false if is_set => Value::set(element, rows),
-            false => Value::list(element, rows),
+        let (element, rows) = match element.has_dynamic() && !rows.is_empty() {
+            true => of_one_type(rows).ok_or(Error::new("the elements of a collection have no type in common"))?,
+            false => (element, rows),
         };
-        Ok(product.with_marks(marks))
+        Ok(if is_set { Value::set(element, rows) } else { Value::list(element, rows) }.with_marks(marks))
     }
 
     /// The elements of `set` that are not in `removed`.

@@ -11,6 +11,7 @@ fn lists() {
         compact(["a", "", null, 1]) ==> list(string)["a", "1"]
         concat([1], tolist(["a"])) ==> [1, "a"]
         concat(tolist([1]), tolist(["a"])) ==> list(string)["1", "a"]
+        concat(tolist([null]), tolist([[1]])) ==> list(tuple([number]))[null(tuple([number])), [1]]
         concat([1], toset([2])) ==> error at `toset([2])`
         distinct([2, 1, 2.0, 0, -0]) ==> list(number)[2, 1, 0]
         [element(["a", "b"], 3), element(["a", "b"], -2)] ==> ["b", "a"]

@@ -29,6 +29,7 @@ fn a_deciding_operand_hides_the_others_faults() {
         true && [][0] ==> error at `[0]`
         [][0] && [][1] ==> error at `[0]`, error at `[1]`
         true || "maybe" ==> error at `"maybe"`
+        false && "a${null}" ==> error at `null`
         null || true ==> true
         null || false ==> error at `null`
         true && null ==> false

@@ -26,6 +26,9 @@ fn runaway_values_are_refused() {
         check_refused(&source, "The value is too large");
     }
     check_refused(&repeated("1", "[[[[[[[[[[x]]]]]]]]]]", 30), "The value is nested too deeply");
+    for step in ["true ? null : [[[[[[[[[[x]]]]]]]]]]", "slice(tolist([[[[[[[[[[x]]]]]]]]]]), 0, 0)"] {
+        check_refused(&repeated("1", step, 30), "The value is nested too deeply");
+    }
     check_refused("1e999999999", "Invalid number");
     check_refused(&repeated("10", "x * x", 30), "The operation failed");
 }
@@ -33,4 +36,19 @@ fn runaway_values_are_refused() {
 #[test]
 fn a_limit_is_not_mistaken_for_a_failure_to_fall_back_from() {
     check_refused("try(setproduct(range(1000), range(1000), range(1000)), [])", "The value is too large");
+}
+
+#[test]
+fn the_deepest_and_longest_expressions_fit_on_the_stack() {
+    let nested = |open: &str, close: &str, times: usize| format!("{}1{}", open.repeat(times), close.repeat(times));
+    for source in [
+        nested("abs(", ")", 195),
+        nested("try(", ")", 195),
+        nested("true ? ", " : 2", 195),
+        nested("(0 + ", ")", 95),
+        nested("[for x in [1] : ", "][0]", 95),
+        nested("", " * 1", 50_000),
+    ] {
+        assert_eq!(format!("{:?}", run(Dialect::OpenTofu, &source)), "Ok(1)");
+    }
 }

@@ -15,7 +15,7 @@ fn sensitivity_follows_the_value() {
         sum([sensitive(1)]) ==> (sensitive)
         merge({a = sensitive(1)}, {b = 2}) ==> {"a": (sensitive), "b": 2}
         length([sensitive(1)]) ==> 1
-        [sensitive(1)] == null ==> false
+        [sensitive(1)] == null ==> (sensitive)
         nonsensitive(sensitive([sensitive(1)])) ==> [(sensitive)]
         [issensitive(sensitive(1)), issensitive([sensitive(1)])] ==> [true, false]
         "#,
@@ -65,6 +65,7 @@ fn what_does_not_depend_on_a_mock_is_clean() {
         r#"
         false ? mock.id : "real" ==> "real"
         "%{if false}${mock.id}%{endif}" ==> ""
+        [mock.id] == null ==> false
         {a = mock.id, b = 1}.b ==> 1
         merge({a = mock.id}, {a = 1}) ==> {"a": 1}
         lookup({a = 1}, "a", mock.id) ==> 1
