@@ -37,12 +37,13 @@ impl Charset {
     /// `None` when some character has no code.
     pub(super) fn encode(self, text: &str) -> Option<Vec<u8>> {
         match self {
-            Self::Utf16 if !text.is_empty() => Self::Utf16Be.encode(&format!("\u{feff}{text}")),
-            Self::Utf16 | Self::Utf16Be => Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+            Self::Utf16 => Self::Utf16Be.encode(&format!("\u{feff}{text}")),
+            Self::Utf16Be => Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
             Self::Utf16Le => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             Self::MultiByte(encoding) => {
-                let (bytes, _, has_gaps) = encoding.encode(text);
-                (!has_gaps).then(|| bytes.into_owned())
+                // The web writes some missing characters as others that look alike, such as `¥` as `\`.
+                let (bytes, ..) = encoding.encode(text);
+                (encoding.decode_without_bom_handling(&bytes).0 == text).then(|| bytes.into_owned())
             }
             _ => {
                 let table = self.table();

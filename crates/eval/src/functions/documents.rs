@@ -15,7 +15,7 @@ crate::functions! {
     fn jsondecode(#[accepts(Unknown)] text: Of<&str>) -> Result<Value> {
         match text.as_str() {
             Some(text) if text.starts_with('\u{feff}') => Err(Error::argument(0, BYTE_ORDER_MARK)),
-            Some(text) => json::parse(text).map_err(|error| Error::argument(0, error)),
+            Some(text) => json::decode(text).map_err(|error| Error::argument(0, error)),
             None => json_type(text.as_unknown().map_or("", |unknown| &unknown.prefix)).map(Value::unknown),
         }
     }

@@ -8,7 +8,7 @@ use value::{SmolStr, Type, Value};
 use super::encoding::encode_base64;
 use super::{Context, Dialect};
 use crate::function::{Error, Result};
-use crate::{FileKind, Files};
+use crate::FileKind;
 
 crate::functions! {
     pub(super) static FUNCTIONS for Context<'_>;
@@ -74,7 +74,7 @@ crate::functions! {
         let shared = base.ancestors().find(|ancestor| root.is_within(ancestor)).unwrap_or_else(|| root.clone());
         let whole = [&Glob::escape(shared.as_str()), root.relative_to(&shared).as_str(), pattern].join("/");
         let glob = Glob::new(&paths::clean(&whole), dialect).map_err(|error| Error::argument(1, error))?;
-        let found = find_files(context.files, &glob)?;
+        let found = find_files(context, &glob)?;
         Ok(Value::set(Type::String, found.iter().map(|path| path.relative_to(&root).into())))
     }
 
@@ -114,7 +114,9 @@ fn unreadable(path: &AbsPath, error: &io::Error) -> Error {
 }
 
 /// The files that match an absolute glob. Follows links, and passes over directories that cannot be read.
-pub fn find_files(files: &dyn Files, glob: &Glob) -> Result<Vec<AbsPath>> {
+pub fn find_files(&Context { files, dialect, .. }: &Context, glob: &Glob) -> Result<Vec<AbsPath>> {
+    // Terragrunt's `**` passes over broken links.
+    let is_broken_link = |path: &AbsPath| dialect == Dialect::OpenTofu && !matches!(files.kind(path), Ok(Some(_)));
     let absolute = |path| AbsPath::new(path).map_err(Error::new);
     if let Some(path) = glob.literal() {
         let path = absolute(path)?;
@@ -129,7 +131,7 @@ pub fn find_files(files: &dyn Files, glob: &Glob) -> Result<Vec<AbsPath>> {
             let kept = match kind {
                 FileKind::Directory if glob.may_match_below(path.as_str()) => &mut pending,
                 FileKind::File if glob.is_match(path.as_str()) => &mut found,
-                FileKind::Other if glob.is_match(path.as_str()) && !matches!(files.kind(&path), Ok(Some(_))) => {
+                FileKind::Other if glob.is_match(path.as_str()) && is_broken_link(&path) => {
                     return Err(Error::new(format!("the link {path} matches, but leads nowhere")));
                 }
                 _ => continue,

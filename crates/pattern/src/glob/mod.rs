@@ -9,7 +9,7 @@ use crate::PatternError;
 pub enum GlobDialect {
     /// OpenTofu's `fileset`: `?`, `[a-z]`, `[!a]`, `[^a]`, `{a,b}`, and `**` as a whole name for any directories.
     Doublestar,
-    /// Terragrunt's `fileset`: the same, but that `[!a]` is not a negation and `a/**` does not match `a`.
+    /// Terragrunt's `fileset`: the same, but that `[!a]` is not a negation.
     DoublestarV1,
     /// Terragrunt's filters and `mark_glob_as_read`: `?`, `[a-z]`, `[!a]`, `{a,b}`, and `**` for any text at all.
     Gobwas,

@@ -15,7 +15,7 @@ pub(super) fn parse(pattern: &str, dialect: GlobDialect) -> Result<Alternatives,
     let alternatives = Parser { input: Cursor(pattern), dialect }.sequence(0)?;
     Ok(match dialect {
         GlobDialect::Doublestar | GlobDialect::DoublestarV1 => {
-            alternatives.iter().flat_map(|tokens| resolve_double_stars(tokens, dialect)).collect()
+            alternatives.iter().map(|tokens| resolve_double_stars(tokens)).collect()
         }
         GlobDialect::Gobwas | GlobDialect::Zglob => alternatives,
     })
@@ -79,6 +79,7 @@ impl Parser<'_> {
             '*' => Token::Star,
             '?' if self.dialect != Zglob => Token::Class { ranges: vec![('/', '/')], negated: true },
             '[' => self.class()?,
+            '}' if self.dialect == GlobDialect::Doublestar => return Err("a `}` closes nothing".into()),
             '\\' => Token::Text(self.input.take().ok_or("it ends with a backslash")?.into()),
             c => Token::Text(c.into()),
         })
@@ -149,7 +150,7 @@ fn overlaps(tokens: &[Token]) -> Alternatives {
 }
 
 /// Gives two stars their meaning where they make up a whole name. Elsewhere they are no more than one.
-fn resolve_double_stars(mut tokens: &[Token], dialect: GlobDialect) -> Alternatives {
+fn resolve_double_stars(mut tokens: &[Token]) -> Vec<Token> {
     let mut resolved: Vec<Token> = Vec::new();
     loop {
         let starts_name = match resolved.last() {
@@ -157,16 +158,8 @@ fn resolve_double_stars(mut tokens: &[Token], dialect: GlobDialect) -> Alternati
             Some(token) => token.text().is_some_and(|text| text.ends_with('/')),
         };
         match tokens {
-            [] => return vec![resolved],
-            [Token::Star, Token::Star] if starts_name => {
-                let mut directory = resolved.clone();
-                resolved.push(Token::Anything);
-                if let (GlobDialect::Doublestar, Some(Token::Text(text))) = (dialect, directory.last_mut()) {
-                    text.pop();
-                    return vec![resolved, directory];
-                }
-                return vec![resolved];
-            }
+            [] => return resolved,
+            [Token::Star, Token::Star] if starts_name => return concat(resolved, &[Token::Anything]),
             [Token::Star, Token::Star, Token::Text(text), rest @ ..] if starts_name && text.starts_with('/') => {
                 resolved.push(Token::Directories);
                 append(&mut resolved, &Token::Text(text[1..].to_owned()));

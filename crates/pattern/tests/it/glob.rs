@@ -6,12 +6,11 @@ fn each_dialect_matches_in_its_own_way() {
     for (dialect, pattern, matching, others) in [
         (Doublestar, "*.tf", "a.tf .tf é.tf", "a/b.tf a.tfx"),
         (Doublestar, "a/**/*.tf", "a/b.tf a/b/c/d.tf", "ab.tf b/a/c.tf"),
-        (Doublestar, "a/**", "a a/b a/b/c", "ab"),
+        (Doublestar, "a/**", "a/b a/b/c", "a ab"),
         (Doublestar, "a**/b", "a/b ax/b", "a/x/b"),
         (Doublestar, "{a,b/{c,**}}/?", "a/é b/c/x b/x b/y/z/x", "a/xy c/x"),
         (Doublestar, r"x[!a-c]\*", "xd*", "xa* x/* xdd"),
         (DoublestarV1, "[!a]", "! a", "b"),
-        (DoublestarV1, "a/**", "a/b a/b/c", "a"),
         (Gobwas, "a/**/b", "a/b a/x/b a/x/y/b", "ab"),
         (Gobwas, "a/**/*.tf", "a/x/b.tf", "a/b.tf"),
         (Gobwas, "a**", "a ab/c", "b"),
@@ -45,7 +44,7 @@ fn tells_a_walk_where_to_go() {
 
 #[test]
 fn refuses_broken_and_explosive_globs() {
-    for pattern in ["[a", "[]", "{a", "a\\", &"{a,b}".repeat(40), &"{".repeat(100_000)] {
+    for pattern in ["[a", "[]", "{a", "a}", "a\\", &"{a,b}".repeat(40), &"{".repeat(100_000)] {
         assert!(Glob::new(pattern, Doublestar).is_err(), "{pattern}");
     }
     assert!(!Glob::new(&"*a".repeat(50), Gobwas).unwrap().is_match(&"a".repeat(49)));

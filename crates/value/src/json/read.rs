@@ -15,13 +15,22 @@ pub enum ReadError {
     Mismatch(#[from] ConvertError),
 }
 
-/// As `jsondecode`: an array is a tuple, an object an object, and `null` has no type.
+/// An array is a tuple, an object an object, and `null` has no type.
 pub fn parse(text: &str) -> Result<Value, ReadError> {
+    parse_until(text, b"")
+}
+
+/// As `jsondecode`, which also stops at a closing bracket too many.
+pub fn decode(text: &str) -> Result<Value, ReadError> {
+    parse_until(text, b"]}")
+}
+
+fn parse_until(text: &str, stops: &[u8]) -> Result<Value, ReadError> {
     let mut reader = Reader { text, offset: 0 };
     let value = reader.value(0)?;
     match reader.peek_token() {
-        Some(_) => Err(reader.error("more text follows the value")),
-        None => Ok(value),
+        Some(next) if !stops.contains(&next) => Err(reader.error("more text follows the value")),
+        _ => Ok(value),
     }
 }
 

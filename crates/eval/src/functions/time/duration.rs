@@ -35,7 +35,8 @@ fn nanoseconds(number: &str, unit: &str) -> Option<i128> {
     }
     let value = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<u64>().ok() };
     // Go takes the digits that fit in 63 bits, and scales them as a double.
-    let fraction = &fraction[..fraction.len().min(18)];
+    let fits = |length: &usize| fraction[..*length].parse::<i64>().is_ok();
+    let fraction = &fraction[..(1..=fraction.len().min(40)).take_while(fits).count()];
     let part = value(fraction)? as f64 * (unit as f64 / 10_f64.powi(fraction.len() as i32));
     Some(i128::from(value(whole)?) * i128::from(unit) + part as i128)
 }

@@ -18,9 +18,9 @@ pub(crate) fn decode(text: &str) -> Scanned<Value> {
     let mut text = Cow::Borrowed(text.strip_prefix('\u{feff}').unwrap_or(text));
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
         text = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n").into();
-        let is_refused = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+        let is_refused = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}');
         if let Some(line) = text.lines().position(|line| line.contains(is_refused)) {
-            return Err(format!("line {}: a control character or a byte order mark must be escaped", line + 1));
+            return Err(format!("line {}: a control character must be escaped", line + 1));
         }
     }
     let input = Scanner::new(&text);

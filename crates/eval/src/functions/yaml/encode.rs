@@ -111,10 +111,13 @@ impl Writer {
 
     /// Folds long lines when there is an indentation for them.
     fn quoted(&mut self, text: &str, indent: Option<usize>) {
+        // OpenTofu escapes every character of a string that starts with a byte order mark.
+        let escapes_all = text.starts_with('\u{feff}');
         self.push('"');
         for (offset, c) in text.char_indices() {
             let may_fold = || self.column > WIDTH && offset > 0 && offset + 1 < text.len();
             match (c, indent) {
+                _ if escapes_all => self.write(&escape(c)),
                 (' ', Some(indent)) if may_fold() && !text[..offset].ends_with(' ') => {
                     self.start_line(indent);
                     if text[offset + 1..].starts_with(' ') {

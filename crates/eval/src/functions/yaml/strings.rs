@@ -57,7 +57,7 @@ impl<'a> Scanner<'a> {
             _ => 0,
         };
         let meaning = match letter {
-            b' ' | b'\t' | b'\'' | b'/' => Some(char::from(letter)),
+            b' ' | b'\t' | b'\'' => Some(char::from(letter)),
             _ if digits == 0 => ESCAPES.iter().find(|(written, _)| *written == letter).map(|(_, meaning)| *meaning),
             _ => (self.rest().get(1..=digits).filter(|hex| !hex.starts_with('+')))
                 .and_then(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?)),
