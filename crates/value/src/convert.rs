@@ -61,14 +61,14 @@ impl Value {
             }
             (Kind::List(_) | Kind::Set(_) | Kind::Map(_), _) if !self.ty().converts_to(target) => Err(mismatch()),
             (Kind::List(_) | Kind::Set(_) | Kind::Tuple(_), Type::List(element)) => {
-                self.members_as(element, true).map(|(element, members)| Value::list(element, members))
+                self.members_as(element, |_| true).map(|(element, members)| Value::list(element, members))
             }
             (Kind::List(_) | Kind::Set(_) | Kind::Tuple(_), Type::Set(element)) => {
-                self.members_as(element, false).map(|(element, members)| Value::set(element, members))
+                self.members_as(element, |_| false).map(|(element, members)| Value::set(element, members))
             }
             (Kind::Map(entries) | Kind::Object(entries), Type::Map(element)) => {
                 let (element, members) =
-                    self.members_as(element, !matches!(**element, Type::Dynamic | Type::Tuple(_)))?;
+                    self.members_as(element, |ty| !matches!(ty, Type::Dynamic | Type::Tuple(_)))?;
                 Ok(Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(members)))
             }
             (Kind::Tuple(elements), Type::Tuple(types)) if elements.len() == types.len() => {
@@ -82,9 +82,9 @@ impl Value {
         }
     }
 
-    /// The members converted to one type, and that type. With `reconcile`, members that still differ because
-    /// `element` has an `any` in it are unified.
-    fn members_as(&self, element: &Type, reconcile: bool) -> Result<(Type, Vec<Value>), ConvertError> {
+    /// The members converted to one type, and that type. Members that still differ, because the element type has an
+    /// `any` in it, are unified if `reconcile` holds for that type.
+    fn members_as(&self, element: &Type, reconcile: fn(&Type) -> bool) -> Result<(Type, Vec<Value>), ConvertError> {
         if self.members().next().is_none() {
             let own = self.ty().element().cloned().filter(|_| *element == Type::Dynamic);
             return Ok((own.unwrap_or_else(|| element.without_optional()), Vec::new()));
@@ -101,7 +101,7 @@ impl Value {
         if !element.has_dynamic() {
             return Ok((element.without_optional(), members));
         }
-        if reconcile {
+        if reconcile(&element) {
             let unified = common_type(members.iter()).ok_or_else(mixed)?;
             members = self.convert_each(members.iter(), std::iter::repeat(&unified))?;
         }

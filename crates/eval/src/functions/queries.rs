@@ -26,7 +26,8 @@ crate::functions! {
     fn coalesce(#[accepts(Null, Unknown, Marked)] values: Rest<&Value>) -> Result<Value> {
         let types: Vec<Type> = values.iter().map(|value| value.ty()).collect();
         let ty = unify(&types).ok_or(Error::new("it needs one or more arguments, with a type in common"))?;
-        let is_blank = |value: &Value| value.is_null() || (ty == Type::String && value.as_str() == Some(""));
+        // OpenTofu also passes over an argument that does not convert.
+        let is_blank = |value: &Value| value.convert(&ty).ok().is_none_or(|it| it.is_null() || (ty == Type::String && it.as_str() == Some("")));
         let chosen = pick(&values, is_blank).ok_or(Error::new("every argument is null or an empty string"))?;
         if chosen.is_known() { Ok(chosen.convert(&ty)?) } else { Ok(unknown(ty).with_marks(chosen.marks())) }
     }

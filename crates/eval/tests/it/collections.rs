@@ -77,6 +77,7 @@ fn questions_and_choices() {
         [alltrue([]), alltrue([true, null]), anytrue([null, "true"]), anytrue([])] ==> [true, false, true, false]
         coalesce(null, "", 2) ==> "2"
         coalesce("", null) ==> error at `coalesce("", null)`
+        coalesce(tomap({}), {a = [], b = 1}) ==> {"a": [], "b": 1}
         coalescelist([], tolist(null), [1]) ==> [1]
         [contains([1], 1), contains([1], "1")] ==> [true, false]
         contains([null], null) ==> error at `null`
@@ -97,6 +98,7 @@ fn conversions() {
         tolist([1, "a", null]) ==> list(string)["1", "a", null(string)]
         tolist([{a = 1}, {b = 2}]) ==> list(map(number))[map(number){"a": 1}, map(number){"b": 2}]
         tomap({a = [1], b = []}) ==> map(list(number)){"a": list(number)[1], "b": list(number)[]}
+        tomap({a = [1], b = toset([])}) ==> map(set(number)){"a": set(number)[1], "b": set(number)[]}
         tolist([1, true]) ==> error at `[1, true]`
         tolist([[1], null]) ==> error at `[[1], null]`
         tobool("True") ==> error at `"True"`
