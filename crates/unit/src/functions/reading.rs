@@ -2,6 +2,7 @@
 
 use diag::Diagnostics;
 use eval::function::{Error, Result};
+use eval::functions::{Context, Dialect, find_files};
 use eval::{Constant, Files};
 use paths::AbsPath;
 use pattern::{Glob, GlobDialect};
@@ -54,7 +55,7 @@ eval::functions! {
             false => paths::clean(&format!("{}/{pattern}", Glob::escape(caller.unit.dir.as_str()))),
         };
         let glob = Glob::new(&absolute, GlobDialect::Gobwas).map_err(|error| Error::argument(0, error))?;
-        let mut found = eval::functions::find_files(&caller.scope, &glob)?;
+        let mut found = find_files(&Context::new(Dialect::Terragrunt, &caller.scope), &glob)?;
         found.sort_by(|a, b| a.as_path().cmp(b.as_path()));
         caller.unit.reads.borrow_mut().extend(found.iter().cloned().map(Read::File));
         Ok(found.iter().map(AbsPath::to_string).collect())
