@@ -1,0 +1,46 @@
+//! The `terrane` program: flags, commands and everything that reaches the terminal.
+
+mod cli;
+mod commands;
+mod failure;
+mod flags;
+mod log;
+mod session;
+
+use std::process::ExitCode;
+
+use crate::cli::Invocation;
+use crate::session::{STACK_SIZE, Session};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    // The size of the main thread's stack is not ours to choose.
+    match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
+        Ok(thread) => thread.join().unwrap_or(ExitCode::FAILURE),
+        Err(_) => run(),
+    }
+}
+
+fn run() -> ExitCode {
+    match start() {
+        Ok((session, command)) => session.finish(command.run(&session)),
+        Err(exit) => {
+            // There is nowhere left to report a closed stream.
+            let _ = exit.print();
+            // Never clap's 2, which `-detailed-exitcode` gives to a plan with changes.
+            if exit.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        }
+    }
+}
+
+/// Fails with what to print instead of running a command: a mistake in the command line, help, or the version.
+fn start() -> Result<(Session, commands::Command), clap::Error> {
+    let Invocation { global, command, old_spellings } = Invocation::from_process()?;
+    let session = Session::new(global).map_err(cli::usage_error)?;
+    for spelling in old_spellings {
+        session.log.debug(&spelling.to_string());
+    }
+    Ok((session, command))
+}

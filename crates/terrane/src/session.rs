@@ -1,0 +1,83 @@
+//! What every command gets: the working directory, the log and standard output.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use diag::{Diagnostics, Renderer, Sources};
+use paths::AbsPath;
+
+use crate::failure::Outcome;
+use crate::flags::GlobalFlags;
+use crate::log::Log;
+
+/// For each thread that parses or evaluates. Only the pages that are used take memory.
+pub(crate) const STACK_SIZE: usize = 64 << 20;
+
+pub(crate) struct Session {
+    pub(crate) flags: GlobalFlags,
+    /// `--working-dir`, or else the directory of the process.
+    pub(crate) working_dir: AbsPath,
+    /// The files that diagnostics point into.
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) log: Arc<Log>,
+    lost_output: OnceLock<io::Error>,
+}
+
+impl Session {
+    pub(crate) fn new(flags: GlobalFlags) -> Result<Self, String> {
+        let current_dir = current_dir().map_err(|error| format!("cannot tell the current directory: {error}"))?;
+        let working_dir = current_dir.join(flags.working_dir.as_deref().unwrap_or("."));
+        if flags.working_dir.is_some() && !working_dir.as_path().is_dir() {
+            return Err(format!("the working directory {working_dir} does not exist"));
+        }
+        let log = Arc::new(Log::new(&flags, working_dir.clone()));
+        Ok(Self { flags, working_dir, sources: Arc::default(), log, lost_output: OnceLock::new() })
+    }
+
+    /// Call before using rayon, so that its threads have room to evaluate. A command for one unit starts none.
+    pub(crate) fn use_all_cores(&self) {
+        // This fails only when the threads are there already.
+        let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+    }
+
+    /// Writes to standard output. A reader that has gone away is no error; any other loss fails the command at its end.
+    pub(crate) fn print(&self, text: impl AsRef<[u8]>) {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(self.lost_output.set(error)),
+            _ => {}
+        }
+    }
+
+    /// Prints errors and warnings to standard error, each once.
+    pub(crate) fn report(&self, diagnostics: Diagnostics) {
+        let renderer = Renderer { sources: &self.sources, base: &self.working_dir, color: self.log.colors_stderr() };
+        for diagnostic in diagnostics.distinct() {
+            self.log.diagnostic(diagnostic.severity, &renderer.render(&diagnostic));
+        }
+    }
+
+    pub(crate) fn finish(&self, outcome: Outcome) -> ExitCode {
+        let status = outcome.unwrap_or_else(|diagnostics| {
+            self.report(diagnostics);
+            ExitCode::FAILURE
+        });
+        match self.lost_output.get() {
+            Some(error) => {
+                self.log.error(&format!("Cannot write to standard output: {error}"));
+                ExitCode::FAILURE
+            }
+            None => status,
+        }
+    }
+}
+
+/// Prefers the shell's `PWD`, as Terragrunt does: working directories are named after the path, links and all.
+fn current_dir() -> io::Result<AbsPath> {
+    let resolved = std::env::current_dir()?;
+    let written = std::env::var_os("PWD").and_then(|path| AbsPath::new(path).ok());
+    let is_here =
+        |path: &AbsPath| path.as_path() == resolved || path.as_path().canonicalize().is_ok_and(|it| it == resolved);
+    written.filter(is_here).map_or_else(|| AbsPath::new(&resolved), Ok)
+}

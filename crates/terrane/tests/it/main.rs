@@ -1,0 +1,7 @@
+//! End-to-end tests: each writes a few files, runs the binary, and looks at its status and streams.
+
+// A helper outside a `#[test]` may panic too.
+#![allow(clippy::unwrap_used)]
+
+mod command_line;
+mod harness;
