@@ -84,7 +84,7 @@ impl Arguments {
         self.commands.first().map_or("", String::as_str)
     }
 
-    pub fn subcommand(&self) -> &str {
+    pub(crate) fn subcommand(&self) -> &str {
         self.commands.get(1).map_or("", String::as_str)
     }
 
@@ -95,6 +95,11 @@ impl Arguments {
     /// Whether the flag `name`, such as `-out`, is given with any value or none.
     pub fn has_flag(&self, name: &str) -> bool {
         self.flags.iter().any(|flag| name_of(flag) == name)
+    }
+
+    pub(crate) fn value_of(&self, name: &str) -> Option<&str> {
+        let at = self.flags.iter().rposition(|flag| name_of(flag) == name)?;
+        self.flags[at][name.len()..].strip_prefix('=').or_else(|| self.flags.get(at + 1).map(String::as_str))
     }
 
     /// The state of the switch `name`, if it is given.
@@ -144,7 +149,7 @@ impl Arguments {
     }
 }
 
-pub(crate) fn name_of(flag: &str) -> &str {
+fn name_of(flag: &str) -> &str {
     flag.split_once('=').map_or(flag, |(name, _)| name)
 }
 

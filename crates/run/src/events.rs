@@ -2,12 +2,18 @@
 
 use std::fmt;
 
+use diag::Diagnostic;
 use paths::AbsPath;
 
-/// Called from many threads at once. Neither method can fail: an engine must be able to finish when nobody listens.
+/// Called from many threads at once. No method can fail: an engine must be able to finish when nobody listens.
 pub trait Events: Sync {
     /// A message about the unit in the directory `unit`.
     fn message(&self, unit: &AbsPath, level: Level, text: fmt::Arguments<'_>);
+
+    /// A warning about the configuration of the unit in the directory `unit`.
+    fn warning(&self, unit: &AbsPath, warning: &Diagnostic) {
+        self.message(unit, Level::Warn, format_args!("{}", warning.summary));
+    }
 
     /// What a program wrote, byte for byte: one or more whole lines with their line feeds. The last lacks its line
     /// feed only when the program ended or paused there, as it does at a prompt, and must be shown at once.

@@ -1,15 +1,28 @@
 //! Running the engine in units. Knows neither flags nor the terminal.
 
 mod arguments;
+mod auth;
+mod backend;
+mod command;
+mod engine;
 mod error;
 mod events;
+mod files;
+mod hooks;
+mod init;
+mod inputs;
+mod job;
+mod module;
 mod outcome;
-#[expect(dead_code)]
+mod outputs;
 mod process;
+mod recovery;
 mod runner;
 mod settings;
+mod workdir;
 
 pub use arguments::Arguments;
+pub use engine::TERRAGRUNT_VERSION;
 pub use error::Error;
 pub use events::{Events, Level, Origin, Role, Stream};
 pub use outcome::{Info, Outcome};

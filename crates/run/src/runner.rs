@@ -1,45 +1,128 @@
-use diag::Diagnostic;
-use paths::AbsPath;
+use std::collections::HashSet;
 
-use crate::{Arguments, Error, Events, Info, Interrupts, Outcome, Settings};
+use parking_lot::Mutex;
+use paths::AbsPath;
+use source::Store;
+use unit::{Environment, Outputs, Printed, Programs, Repository};
+
+use crate::engine::Engines;
+use crate::error::ending;
+use crate::job::Job;
+use crate::outputs::{OutputCache, OutputReader};
+use crate::process::{Judged, Process, Wiring};
+use crate::workdir::Workdir;
+use crate::{Arguments, Error, Events, Info, Interrupts, Origin, Outcome, Role, Settings, Stream};
 
 /// Runs commands in units, from any number of threads. A unit is named by the path of its configuration file.
 ///
-/// Making one costs nothing. It will take the `unit::Repository` as its second argument, implement `unit::Programs`,
-/// and give a `unit::Outputs` through `outputs(typed_command)`.
-#[expect(dead_code)]
+/// Making one costs nothing.
 pub struct Runner<'a> {
-    settings: &'a Settings,
-    events: &'a dyn Events,
-    interrupts: &'a Interrupts,
+    pub(crate) settings: &'a Settings,
+    pub(crate) repository: &'a Repository,
+    pub(crate) events: &'a dyn Events,
+    pub(crate) interrupts: &'a Interrupts,
+    pub(crate) store: Store,
+    pub(crate) engines: Engines,
+    pub(crate) outputs: OutputCache,
+    /// The working directories that `--source-update` has emptied.
+    pub(crate) cleared: Mutex<HashSet<AbsPath>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(settings: &'a Settings, events: &'a dyn Events, interrupts: &'a Interrupts) -> Self {
-        Self { settings, events, interrupts }
+    pub fn new(
+        settings: &'a Settings,
+        repository: &'a Repository,
+        events: &'a dyn Events,
+        interrupts: &'a Interrupts,
+    ) -> Self {
+        let store = Store::new(&repository.settings().environment);
+        let (engines, outputs, cleared) = Default::default();
+        Self { settings, repository, events, interrupts, store, engines, outputs, cleared }
     }
 
     /// Evaluates the unit, prepares its working directory and runs the engine there, with hooks and retries.
-    pub fn run(&self, _unit: &AbsPath, _arguments: &Arguments) -> Outcome {
-        Outcome::Failed(missing())
+    pub fn run(&self, unit: &AbsPath, arguments: &Arguments) -> Outcome {
+        let outcome = match arguments.command() {
+            "" | "version" => self.ask_engine(unit, arguments),
+            typed => Job::start(self, unit, arguments, typed).and_then(|job| job.run(arguments)),
+        };
+        if !matches!(arguments.command(), "plan" | "output" | "show" | "validate") {
+            self.outputs.forget(unit);
+        }
+        outcome.unwrap_or_else(Outcome::Failed)
     }
 
     /// As [`Self::run`], but gives the engine's standard output instead of showing it.
-    pub fn capture(&self, _unit: &AbsPath, _arguments: &Arguments) -> Result<Vec<u8>, Error> {
-        Err(missing())
+    pub fn capture(&self, unit: &AbsPath, arguments: &Arguments) -> Result<Vec<u8>, Error> {
+        let mut job = Job::start(self, unit, arguments, arguments.command())?;
+        job.is_background = true;
+        let workdir = job.prepare()?;
+        job.capture(&workdir, arguments)
     }
 
     /// Runs another program in the engine's place, with the unit's inputs in its environment.
-    pub fn exec(&self, _unit: &AbsPath, _command: &[String], _in_working_dir: bool) -> Outcome {
-        Outcome::Failed(missing())
+    pub fn exec(&self, unit: &AbsPath, command: &[String], in_working_dir: bool) -> Outcome {
+        let job = Job::start(self, unit, &Arguments::new(["exec"]), "exec");
+        let outcome = job.and_then(|job| job.exec(command, in_working_dir));
+        self.outputs.forget(unit);
+        outcome.unwrap_or_else(Outcome::Failed)
     }
 
     /// Brings the working directory up to date, and tells where it is.
-    pub fn info(&self, _unit: &AbsPath) -> Result<Info, Error> {
-        Err(missing())
+    pub fn info(&self, unit: &AbsPath) -> Result<Info, Error> {
+        let mut job = Job::evaluate(self, unit, &Arguments::new(["print"]), "print")?;
+        job.recover(|| job.run_read_config_hooks())?;
+        let working_dir = Workdir::prepare(&mut job)?.dir;
+        let iam_role = job.iam_role().map(str::to_owned);
+        Ok(Info { download_dir: job.download_dir(), iam_role, engine: job.engine, working_dir })
+    }
+
+    /// Reads dependencies' outputs for an evaluation outside a run, such as `render`.
+    pub fn outputs<'r>(&'r self, typed_command: &'r str) -> impl Outputs + 'r {
+        OutputReader { runner: self, typed_command, asker: None }
+    }
+
+    /// `version` and `-help` need no working directory, and not even a unit.
+    fn ask_engine(&self, unit: &AbsPath, arguments: &Arguments) -> Result<Outcome, Error> {
+        let request = unit::Request::new(unit::Purpose::Survey, self);
+        let options = unit.as_path().is_file().then(|| self.repository.unit(unit, request).options()).transpose()?;
+        let (engine, dir) = (self.engine_for(&options.unwrap_or_default()), unit.dir());
+        let origin = Origin { unit: &dir, program: &engine, arguments: &arguments.to_vec(), role: Role::EngineData };
+        let process = Process { origin, dir: &dir, environment: &Environment::new(), wiring: Wiring::Shown };
+        process.run(self)?.success(|| format!("`{engine}`"))?;
+        Ok(Outcome::Succeeded { has_changes: false, retried: None })
+    }
+
+    pub(crate) fn environment(&self) -> &'a Environment {
+        &self.repository.settings().environment
+    }
+
+    pub(crate) fn current_dir(&self) -> &'a AbsPath {
+        &self.repository.settings().current_dir
     }
 }
 
-fn missing() -> Error {
-    Diagnostic::error("Units cannot be run yet", None).into()
+impl Programs for Runner<'_> {
+    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<Printed, String> {
+        let (program, arguments) = command.split_first().ok_or("no program is named")?;
+        let arguments: Vec<_> = arguments.iter().map(|&argument| argument.to_owned()).collect();
+        let origin = Origin { unit: dir, program, arguments: &arguments, role: Role::Other };
+        let process = Process { origin, dir, environment, wiring: Wiring::Silent };
+        let ended = process.run(self).map_err(|error| error.to_string())?;
+        let [stdout, stderr] = [&ended.stdout, &ended.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        if ended.status.success() {
+            Ok(Printed { stdout: stdout.into(), stderr: stderr.into() })
+        } else {
+            Err(format!("`{program}` {}\n{stderr}", ending(ended.status)).trim_end().to_owned())
+        }
+    }
+
+    fn echo(&self, printed: &Printed) {
+        let origin = Origin { unit: self.current_dir(), program: "run_cmd", arguments: &[], role: Role::Other };
+        for (stream, text) in [(Stream::Stdout, &printed.stdout), (Stream::Stderr, &printed.stderr)] {
+            if !text.is_empty() {
+                self.events.output(&origin, stream, text.as_bytes());
+            }
+        }
+    }
 }

@@ -68,17 +68,17 @@ impl Interrupts {
     }
 
     /// Starts a program that signals are passed on to, unless one has already come.
-    pub(super) fn spawn(&self, command: &mut Command) -> Result<io::Result<Child>, Signal> {
+    pub(super) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         self.relay.lock().prepare();
-        self.check()?;
-        Ok(command.spawn().inspect(|child| {
+        self.check().map_err(|_| io::ErrorKind::Interrupted)?;
+        command.spawn().inspect(|child| {
             let mut relay = self.relay.lock();
             relay.add(child);
             // A signal that came during the start may have missed the program, which has done nothing yet.
             if let Some(signal) = self.received() {
                 super::relay::send(child.id(), signal);
             }
-        }))
+        })
     }
 
     pub(super) fn wait(&self, child: &mut Child) -> io::Result<ExitStatus> {

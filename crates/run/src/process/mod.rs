@@ -5,14 +5,17 @@ mod pipes;
 #[cfg_attr(not(unix), path = "relay_windows.rs")]
 mod relay;
 
-use std::collections::BTreeMap;
-use std::process::{Command, ExitStatus, Stdio};
+use std::io;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
 use parking_lot::Mutex;
 use paths::AbsPath;
+use unit::Environment;
 
 pub use self::interrupts::{Interrupts, Signal};
-use crate::{Error, Events, Origin, Stream};
+use self::pipes::Take;
+use crate::{Error, Origin, Runner, Stream};
 
 /// How much of the end of a stream is kept for `errors` blocks and error hooks to match.
 const KEPT: usize = 1 << 20;
@@ -21,7 +24,7 @@ pub(crate) struct Process<'a> {
     pub origin: Origin<'a>,
     pub dir: &'a AbsPath,
     /// Added to the environment of this process.
-    pub environment: &'a BTreeMap<String, String>,
+    pub environment: &'a Environment,
     pub wiring: Wiring,
 }
 
@@ -38,54 +41,68 @@ pub(crate) enum Wiring {
     Terminal,
 }
 
-pub(crate) struct Ended {
-    pub status: ExitStatus,
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-}
-
 impl Process<'_> {
+    pub(crate) fn wired(self, wiring: Wiring) -> Self {
+        Self { wiring, ..self }
+    }
+
     /// Fails when the program cannot start. How it ended is for the caller to judge.
-    pub(crate) fn run(&self, events: &dyn Events, interrupts: &Interrupts) -> Result<Ended, Error> {
+    pub(crate) fn run(&self, runner: &Runner<'_>) -> Result<Output, Error> {
         let Origin { program, arguments, .. } = self.origin;
-        let failed = |cause| Error::Start { program: program.to_owned(), dir: self.dir.clone(), cause };
-        let is_relative_path = program.contains('/') && std::path::Path::new(program).is_relative();
+        let is_relative_path = program.contains('/') && Path::new(program).is_relative();
         let mut command =
             if is_relative_path { Command::new(self.dir.as_path().join(program)) } else { Command::new(program) };
         command.args(arguments).current_dir(self.dir).env("PWD", self.dir.as_str()).envs(self.environment);
-        if self.wiring != Wiring::Terminal {
-            command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        }
-        let mut child = interrupts.spawn(&mut command)?.map_err(failed)?;
-        let kept = Mutex::new([Vec::new(), Vec::new()]);
-        let take = |stream: Stream, text: &[u8]| {
-            let is_captured = stream == Stream::Stdout && self.wiring != Wiring::Shown;
-            if !is_captured && self.wiring != Wiring::Silent {
-                events.output(&self.origin, stream, text);
-            }
-            let kept = &mut kept.lock()[stream as usize];
-            kept.extend_from_slice(text);
-            if !is_captured && kept.len() > 2 * KEPT {
-                kept.drain(..kept.len() - KEPT);
-            }
-        };
-        let pipes = child.stdout.take().zip(child.stderr.take());
-        let drained = pipes.map_or(Ok(()), |(stdout, stderr)| pipes::drain(stdout, stderr, &take));
-        let status = interrupts.wait(&mut child).map_err(failed)?;
-        drained.map_err(failed)?;
-        let [stdout, stderr] = kept.into_inner();
-        Ok(Ended { status, stdout, stderr })
+        let show = |stream, text: &[u8]| runner.events.output(&self.origin, stream, text);
+        let output = supervise(&mut command, self.wiring, &show, runner.interrupts);
+        runner.repository.files_may_have_changed();
+        output.or_else(|cause| {
+            runner.interrupts.check()?;
+            Err(Error::Start { program: program.to_owned(), dir: self.dir.clone(), cause })
+        })
     }
 }
 
-impl Ended {
-    /// `what` names the program in the error. It leaves out the arguments, which may hold secrets.
-    pub(crate) fn success(self, what: impl FnOnce() -> String) -> Result<Self, Error> {
-        if self.status.success() { Ok(self) } else { Err(self.into_error(what())) }
-    }
+/// As [`Command::output`], with signals passed on.
+pub(crate) fn output_of(command: &mut Command, interrupts: &Interrupts) -> io::Result<Output> {
+    supervise(command.stdin(Stdio::null()), Wiring::Silent, &|_, _| {}, interrupts)
+}
 
-    pub(crate) fn into_error(self, what: String) -> Error {
+fn supervise(command: &mut Command, wiring: Wiring, show: Take<'_>, interrupts: &Interrupts) -> io::Result<Output> {
+    if wiring != Wiring::Terminal {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    }
+    let mut child = interrupts.spawn(command)?;
+    let kept = Mutex::new([Vec::new(), Vec::new()]);
+    let take = |stream: Stream, text: &[u8]| {
+        let is_captured = stream == Stream::Stdout && wiring != Wiring::Shown;
+        if !is_captured && wiring != Wiring::Silent {
+            show(stream, text);
+        }
+        let kept = &mut kept.lock()[stream as usize];
+        kept.extend_from_slice(text);
+        if !is_captured && kept.len() > 2 * KEPT {
+            kept.drain(..kept.len() - KEPT);
+        }
+    };
+    let pipes = child.stdout.take().zip(child.stderr.take());
+    let drained = pipes.map_or(Ok(()), |(stdout, stderr)| pipes::drain(stdout, stderr, &take));
+    let status = interrupts.wait(&mut child)?;
+    let [stdout, stderr] = kept.into_inner();
+    drained.map(|()| Output { status, stdout, stderr })
+}
+
+pub(crate) trait Judged: Sized {
+    /// `what` names the program in the error. It leaves out the arguments, which may hold secrets.
+    fn success(self, what: impl FnOnce() -> String) -> Result<Self, Error>;
+}
+
+impl Judged for Output {
+    fn success(self, what: impl FnOnce() -> String) -> Result<Self, Error> {
+        if self.status.success() {
+            return Ok(self);
+        }
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Error::Failed { what, status: self.status, stdout: text(&self.stdout), stderr: text(&self.stderr) }
+        Err(Error::Failed { what: what(), status: self.status, stdout: text(&self.stdout), stderr: text(&self.stderr) })
     }
 }

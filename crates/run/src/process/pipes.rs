@@ -5,12 +5,14 @@ use std::process::{ChildStderr, ChildStdout};
 
 use crate::Stream;
 
+pub(super) type Take<'a> = &'a (dyn Fn(Stream, &[u8]) + Sync);
+
 /// A longer line is passed on in pieces.
 const MAX_LINE: usize = 8 << 20;
 
 /// Hands what arrives to `take` until both pipes are closed. Half a line is held back unless the program pauses.
 #[cfg(unix)]
-pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: &(dyn Fn(Stream, &[u8]) + Sync)) -> io::Result<()> {
+pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) -> io::Result<()> {
     use std::fs::File;
     use std::os::fd::OwnedFd;
 
@@ -35,8 +37,8 @@ pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: &(dyn Fn(Str
 
 /// Without `poll`, a pause cannot be told from the end of a read.
 #[cfg(not(unix))]
-pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: &(dyn Fn(Stream, &[u8]) + Sync)) -> io::Result<()> {
-    fn pump(mut lines: Lines<impl Read>, take: &dyn Fn(Stream, &[u8])) {
+pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) -> io::Result<()> {
+    fn pump(mut lines: Lines<impl Read>, take: Take<'_>) {
         while lines.read(take) {
             lines.flush(take);
         }
@@ -61,7 +63,7 @@ impl<R: Read> Lines<R> {
     }
 
     /// Reads once, and tells whether the pipe is still open.
-    fn read(&mut self, take: &dyn Fn(Stream, &[u8])) -> bool {
+    fn read(&mut self, take: Take<'_>) -> bool {
         let mut buffer = [0; 16 << 10];
         let fresh = match self.pipe.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return true,
@@ -80,7 +82,7 @@ impl<R: Read> Lines<R> {
         true
     }
 
-    fn flush(&mut self, take: &dyn Fn(Stream, &[u8])) {
+    fn flush(&mut self, take: Take<'_>) {
         if !self.held.is_empty() {
             take(self.stream, &self.held);
             self.held.clear();

@@ -54,7 +54,7 @@ impl Relay {
 
     fn pass_on(&mut self, signal: Signal) {
         let reached_the_group = match self.witness.take() {
-            Some(witness) => !witness.is_alive(),
+            Some(witness) => !witness.answers(),
             None => signal == Signal::Interrupt && io::stdin().is_terminal(),
         };
         self.prepare();
@@ -93,7 +93,7 @@ impl Witness {
     }
 
     /// A process with a fatal signal pending runs no more of its code, so the answer does not depend on timing.
-    fn is_alive(mut self) -> bool {
+    fn answers(mut self) -> bool {
         let answered = self.0.stdin.take().is_some_and(|mut pipe| pipe.write_all(b"\n").is_ok())
             && self.0.stdout.take().is_some_and(|mut pipe| pipe.read_exact(&mut [0]).is_ok());
         let _ = self.0.wait();

@@ -1,0 +1,124 @@
+//! Terragrunt's ways of asking the engine for a unit's outputs, from the cheapest to a full run.
+
+use diag::Diagnostic;
+use paths::AbsPath;
+use unit::{Config, Inputs, Purpose};
+use value::Value;
+
+use super::OutputReader;
+use super::direct::Doubt;
+use crate::files::{self, At};
+use crate::job::{Job, Preamble};
+use crate::process::{Judged, Wiring};
+use crate::workdir::LOCK_FILE;
+use crate::{Arguments, Error, Level, Role, backend};
+
+fn output_json() -> Arguments {
+    Arguments::new(["output", "-json"])
+}
+
+impl<'a> OutputReader<'a> {
+    pub(super) fn climb(&self, unit: &AbsPath) -> Result<Value, Error> {
+        if let Some(job) = self.backend_of(unit)?
+            && let Some(remote_state) = &job.config.remote_state
+        {
+            match job.configured_outputs() {
+                Ok(outputs) => return Ok(outputs),
+                Err(doubt) => job.explain(&doubt),
+            }
+            job.check_identity()?;
+            let dir = job.source()?.working_dir(&job.dir, &job.download_dir()).dir;
+            if job.data_dir(&job.environment, &dir).join("terraform.tfstate").as_path().exists() {
+                return decode(&job.bare_engine(&dir, &["output", "-json"])?, &job);
+            }
+            // From a temporary directory, a relative path to a local state would lead nowhere.
+            let path = remote_state.config.get("path").and_then(Value::as_str);
+            if remote_state.backend != "local" || path.is_some_and(|path| AbsPath::new(path).is_ok()) {
+                let block = backend::block(remote_state)?;
+                return job.outputs_from_backend_alone(&block);
+            }
+        }
+        let mut job = Job::start(self.runner, unit, &output_json(), self.typed_command)?;
+        job.is_background = true;
+        let workdir = job.prepare()?;
+        job.module_outputs(&workdir).or_else(|doubt| {
+            job.explain(&doubt);
+            decode(&job.capture(&workdir, &output_json())?, &job)
+        })
+    }
+
+    /// The unit with only what it takes to find its state: no inputs, hooks or arguments. `None` when that needs
+    /// other outputs, or the unit wants a full run.
+    pub(super) fn backend_of(&self, unit: &AbsPath) -> Result<Option<Job<'a>>, Error> {
+        let preamble = Preamble::new(self.runner, unit, &output_json())?;
+        let parts = {
+            let survey =
+                self.runner.repository.unit(unit, preamble.request(self.runner, Purpose::Survey, self.typed_command));
+            let remote_state =
+                survey.remote_state().ok().flatten().filter(|state| !state.disable_dependency_optimization);
+            remote_state.and_then(|state| Some((state, survey.options().ok()?, survey.source().ok()?)))
+        };
+        let Some((remote_state, options, source)) = parts else { return Ok(None) };
+        let origins = [Some(remote_state.origin), Some(options.origin), source.as_ref().map(|source| source.origin)];
+        if origins.iter().flatten().any(|origin| origin.unknown.is_some()) {
+            return Ok(None);
+        }
+        let config = Config {
+            path: unit.clone(),
+            locals: Value::empty_object(),
+            options,
+            terraform: None,
+            remote_state: Some(remote_state),
+            dependencies: Vec::new(),
+            ordering: None,
+            generate: Vec::new(),
+            features: Vec::new(),
+            exclude: None,
+            errors: None,
+            engine: None,
+            inputs: Inputs::default(),
+        };
+        Ok(Some(Job::new(self.runner, config, source, preamble)))
+    }
+}
+
+impl Job<'_> {
+    fn outputs_from_backend_alone(mut self, block: &str) -> Result<Value, Error> {
+        let download_dir = self.download_dir();
+        files::create_private_dir(&download_dir)?;
+        let temporary = tempfile::tempdir_in(&download_dir).at("write to", &download_dir)?;
+        let dir = AbsPath::new(temporary.path()).at("write to", &download_dir)?;
+        files::write_private(&dir.join("backend.tf"), block.as_bytes())?;
+        if let Some(lock_file) = files::read(&self.dir.join(LOCK_FILE))? {
+            files::write(&dir.join(LOCK_FILE), &lock_file)?;
+        }
+        // The user's data directory may be shared, and must not be set up for this backend.
+        self.environment.insert("TF_DATA_DIR".to_owned(), ".terraform".to_owned());
+        // `init` sets up the backend first, and may then fail over providers that `output` does not need.
+        let init = self.bare_engine(&dir, &["init", "-get=false", "-input=false"]);
+        let printed = self.bare_engine(&dir, &["output", "-json"]).map_err(|error| init.err().unwrap_or(error))?;
+        decode(&printed, &self)
+    }
+
+    /// Without hooks, arguments or inputs.
+    fn bare_engine(&self, dir: &AbsPath, words: &[&str]) -> Result<Vec<u8>, Error> {
+        let words: Vec<_> = words.iter().chain(&["-no-color"]).map(|&word| word.to_owned()).collect();
+        let mut environment = self.environment.clone();
+        if words[0] == "init" {
+            self.share_providers(&mut environment);
+        }
+        let process = self.process(&self.engine, &words, Role::EngineData, dir, &environment).wired(Wiring::Silent);
+        Ok(process.run(self.runner)?.success(|| format!("`{} {}`", self.engine, words[0]))?.stdout)
+    }
+
+    fn explain(&self, doubt: &Doubt) {
+        self.say(Level::Debug, format_args!("Asking the engine for the outputs: {doubt}"));
+    }
+}
+
+fn decode(printed: &[u8], job: &Job<'_>) -> Result<Value, Error> {
+    state::parse_engine_outputs(printed).map_err(|error| {
+        Diagnostic::error(format!("Cannot read what `{} output` printed for {}: {error}", job.engine, job.dir), None)
+            .into()
+    })
+}

@@ -1,0 +1,103 @@
+//! The outputs of dependencies. Each is read once, and again only after a command that may have changed it.
+
+mod direct;
+mod ladder;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use diag::{Diagnostic, Diagnostics};
+use parking_lot::Mutex;
+use paths::AbsPath;
+use value::Value;
+
+use crate::{Error, Runner};
+
+/// Evaluating a dependency recurses as deeply as evaluating any unit.
+const STACK_SIZE: usize = 16 << 20;
+
+type Answer = Result<Value, Diagnostics>;
+
+#[derive(Default)]
+pub(crate) struct OutputCache {
+    /// Whoever reads a unit's outputs holds its slot meanwhile.
+    slots: Mutex<HashMap<AbsPath, Arc<Mutex<Option<Answer>>>>>,
+    /// Which units each unit has had to wait for.
+    waits: Mutex<HashMap<AbsPath, BTreeSet<AbsPath>>>,
+}
+
+impl OutputCache {
+    pub(crate) fn forget(&self, unit: &AbsPath) {
+        self.slots.lock().remove(unit);
+    }
+
+    fn slot(&self, unit: &AbsPath) -> Arc<Mutex<Option<Answer>>> {
+        Arc::clone(self.slots.lock().entry(unit.clone()).or_default())
+    }
+
+    /// False when `target` is itself waiting for `asker`, as it can through `read_terragrunt_config`.
+    fn may_wait(&self, asker: &AbsPath, target: &AbsPath) -> bool {
+        let mut waits = self.waits.lock();
+        let (mut pending, mut seen) = (vec![target], HashSet::new());
+        while let Some(unit) = pending.pop() {
+            if unit == asker {
+                return false;
+            }
+            pending.extend(waits.get(unit).into_iter().flatten().filter(|next| seen.insert(*next)));
+        }
+        waits.entry(asker.clone()).or_default().insert(target.clone());
+        true
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct OutputReader<'a> {
+    pub runner: &'a Runner<'a>,
+    pub typed_command: &'a str,
+    /// The unit that is being evaluated.
+    pub asker: Option<&'a AbsPath>,
+}
+
+impl unit::Outputs for OutputReader<'_> {
+    fn outputs(&self, units: &[AbsPath]) -> Vec<Answer> {
+        let mut answers: Vec<_> = units.iter().map(|unit| self.without_waiting(unit)).collect();
+        std::thread::scope(|scope| {
+            let unanswered = units.iter().zip(&mut answers).filter(|(_, answer)| answer.is_none());
+            for (unit, answer) in unanswered {
+                let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
+                // An answer whose thread cannot start is made up for below.
+                let _ = thread.spawn_scoped(scope, move || *answer = Some(self.at_any_cost(unit)));
+            }
+        });
+        units.iter().zip(answers).map(|(unit, answer)| answer.unwrap_or_else(|| self.at_any_cost(unit))).collect()
+    }
+}
+
+impl OutputReader<'_> {
+    /// An answer that is known or lies in a local file, which is not worth a thread.
+    fn without_waiting(&self, unit: &AbsPath) -> Option<Answer> {
+        let slot = self.runner.outputs.slot(unit);
+        let mut slot = slot.try_lock()?;
+        if slot.is_none() && self.runner.settings.auth_provider_cmd.is_none() {
+            *slot = self.backend_of(unit).ok().flatten().and_then(|job| job.configured_outputs().ok()).map(Ok);
+        }
+        slot.clone()
+    }
+
+    fn at_any_cost(&self, unit: &AbsPath) -> Answer {
+        let failure = |cause: &dyn std::fmt::Display| {
+            Diagnostic::error(format!("Cannot read the outputs of {}: {cause}", unit.dir()), None)
+        };
+        if self.asker.is_some_and(|asker| !self.runner.outputs.may_wait(asker, unit)) {
+            return Err(failure(&"its configuration needs those outputs itself").into());
+        }
+        let read = || {
+            self.climb(unit).map_err(|error| match &error {
+                Error::Config(faults) => faults.clone(),
+                Error::Failed { stderr, .. } if !stderr.trim().is_empty() => failure(&error).help(stderr.trim()).into(),
+                _ => failure(&error).into(),
+            })
+        };
+        self.runner.outputs.slot(unit).lock().get_or_insert_with(read).clone()
+    }
+}

@@ -1,0 +1,108 @@
+//! Copying only what differs, and removing what is stale. Neither ever touches a state.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufRead, BufReader};
+
+use paths::AbsPath;
+
+use super::listing::Listing;
+use super::seed::{Seed, has_state_name, is_state};
+use crate::Error;
+use crate::files::{self, At};
+
+impl Listing {
+    /// Where the files go when they are copied into `dir`. States are left out: what a manifest lists may be deleted.
+    pub(super) fn destinations(&self, dir: &AbsPath) -> BTreeSet<AbsPath> {
+        let files = self.entries.iter().filter(|(path, metadata)| !metadata.is_dir() && !has_state_name(path));
+        files.map(|(path, _)| dir.join(path)).collect()
+    }
+
+    /// Copies the entries that differ into `dir`, but for states, which are added to `seeds`.
+    pub(super) fn copy_into(&self, dir: &AbsPath, seeds: &mut Vec<Seed>) -> Result<(), Error> {
+        for (path, metadata) in &self.entries {
+            let (from, to) = (self.root.join(path), dir.join(path));
+            let present = files::if_present(fs::symlink_metadata(&to)).at("read", &to)?;
+            if metadata.is_dir() {
+                if present.is_none() || !to.as_path().is_dir() {
+                    files::remove(&to)?;
+                    fs::create_dir_all(&to).at("create", &to)?;
+                }
+            } else if has_state_name(path) {
+                seeds.push(Seed { from, to });
+            } else if let Some(present) = present {
+                if is_same(&from, metadata, &to, &present).at("read", &from)? {
+                    continue;
+                } else if is_state(&to) {
+                    seeds.push(Seed { from, to });
+                } else {
+                    if present.is_dir() { fs::remove_dir(&to) } else { fs::remove_file(&to) }.at("replace", &to)?;
+                    copy(&from, metadata, &to).at("copy", &from)?;
+                }
+            } else {
+                copy(&from, metadata, &to).at("copy", &from)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_same(from: &AbsPath, wanted: &Metadata, to: &AbsPath, present: &Metadata) -> io::Result<bool> {
+    if wanted.is_symlink() {
+        return Ok(present.is_symlink() && fs::read_link(from)? == fs::read_link(to)?);
+    }
+    if !present.is_file() || wanted.len() != present.len() || wanted.permissions() != present.permissions() {
+        return Ok(false);
+    }
+    let (mut left, mut right) = (BufReader::new(File::open(from)?), BufReader::new(File::open(to)?));
+    let mut unread = wanted.len();
+    while unread > 0 {
+        let (a, b) = (left.fill_buf()?, right.fill_buf()?);
+        let count = a.len().min(b.len());
+        if count == 0 || a[..count] != b[..count] {
+            return Ok(false);
+        }
+        left.consume(count);
+        right.consume(count);
+        unread = unread.saturating_sub(count as u64);
+    }
+    Ok(true)
+}
+
+fn copy(from: &AbsPath, metadata: &Metadata, to: &AbsPath) -> io::Result<()> {
+    let attempt = || match metadata.is_symlink() {
+        #[cfg(unix)]
+        true => std::os::unix::fs::symlink(fs::read_link(from)?, to),
+        _ => fs::copy(from, to).map(drop),
+    };
+    // A hidden directory is made only when something in it is included.
+    files::if_present(attempt())?.map_or_else(|| fs::create_dir_all(to.dir()).and_then(|()| attempt()), Ok)
+}
+
+/// Removes a file below `top`, and the directories that this leaves empty.
+pub(super) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
+    let parents = || path.ancestors().skip(1).take_while(|parent| parent != top && parent.is_within(top));
+    let is_real_dir = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir());
+    if is_real_dir || is_state(path) || parents().any(|parent| parent.as_path().is_symlink()) {
+        return Ok(());
+    }
+    files::remove(path)?;
+    let _ = parents().try_for_each(fs::remove_dir);
+    Ok(())
+}
+
+/// Empties `dir` of everything but states, and the choice of workspace that says which of them is in use.
+pub(super) fn clear(dir: &AbsPath) -> Result<(), Error> {
+    for (name, kind) in files::list(dir)? {
+        let path = dir.join(&name);
+        // In the engine's data directory, `terraform.tfstate` only describes the backend.
+        let is_kept = || if dir.name() == ".terraform" { name == "environment" } else { is_state(&path) };
+        if kind.is_dir() {
+            clear(&path)?;
+            let _ = fs::remove_dir(&path);
+        } else if kind.is_symlink() || !is_kept() {
+            files::remove(&path)?;
+        }
+    }
+    Ok(())
+}

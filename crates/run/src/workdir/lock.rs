@@ -1,0 +1,49 @@
+use std::fs::{File, TryLockError};
+use std::time::Duration;
+
+use paths::AbsPath;
+
+use crate::files::{self, At};
+use crate::job::Job;
+use crate::{Error, Level};
+
+/// Lists, a line each, the locks that the processes above this one hold. A hook may run Terrane in its own unit, and
+/// must not wait for the run that waits for it.
+const HELD_LOCKS: &str = "TERRANE_HELD_LOCKS";
+
+/// Keeps other runs, in this process or another, out of one working directory until it is dropped.
+pub(crate) struct Lock(Option<File>);
+
+impl Lock {
+    /// The lock file lies beside `root`, which may be emptied, and is never deleted.
+    pub(super) fn acquire(root: &AbsPath, job: &mut Job<'_>) -> Result<Self, Error> {
+        let path = root.dir().join(&format!("{}.lock", root.name()));
+        let held = job.variable(&job.environment, HELD_LOCKS).unwrap_or_default();
+        if held.lines().any(|line| line == path.as_str()) {
+            return Ok(Self(None));
+        }
+        let held = format!("{held}{path}\n");
+        let open = || File::options().create(true).append(true).open(&path);
+        let file = match files::if_present(open()).at("create", &path)? {
+            Some(file) => file,
+            None => files::create_private_dir(root).and_then(|()| open().at("create", &path))?,
+        };
+        for attempt in 0.. {
+            match file.try_lock() {
+                Ok(()) => break,
+                Err(TryLockError::Error(cause)) => return Err(cause).at("lock", &path),
+                Err(TryLockError::WouldBlock) => job.runner.interrupts.sleep(Duration::from_millis(50))?,
+            }
+            if attempt == 10 {
+                job.say(Level::Info, format_args!("Waiting for another run to leave the working directory"));
+            }
+        }
+        job.environment.insert(HELD_LOCKS.to_owned(), held);
+        Ok(Self(Some(file)))
+    }
+
+    /// Whether a run that started this one is using the directory too.
+    pub(crate) fn is_borrowed(&self) -> bool {
+        self.0.is_none()
+    }
+}

@@ -1,0 +1,165 @@
+//! A unit's working directory, in Terragrunt's place and layout: the source's package, the unit's own files over it,
+//! and generated files over both. Only what differs is written.
+
+mod copy;
+mod generate;
+mod listing;
+mod lock;
+mod manifest;
+mod package;
+mod seed;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use paths::AbsPath;
+use serde::{Deserialize, Serialize};
+use source::WorkingDir;
+
+use self::generate::Generated;
+use self::listing::{Listing, Selection};
+use self::lock::Lock;
+use self::manifest::Manifest;
+use self::package::PackageLayer;
+use self::seed::Seed;
+use crate::files::{self, At};
+use crate::job::Job;
+use crate::module::{Module, is_module_file};
+use crate::{Error, backend};
+
+pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
+/// Terragrunt's note that the source has changed since the last `init`.
+pub(crate) const INIT_MARKER: &str = ".terragrunt-init-required";
+const UNIT_MANIFEST: &str = ".terragrunt-module-manifest";
+const RECORD: &str = ".terrane-record";
+
+/// An up-to-date working directory, held for one run.
+pub(crate) struct Workdir {
+    pub dir: AbsPath,
+    pub lock: Lock,
+}
+
+/// What Terrane remembers of a working directory, beyond what Terragrunt does.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Record {
+    generated: BTreeSet<String>,
+    seeded: BTreeMap<String, String>,
+}
+
+impl Workdir {
+    pub(crate) fn prepare(job: &mut Job<'_>) -> Result<Self, Error> {
+        let (source, download_dir) = (job.source()?, job.download_dir());
+        let place = source.working_dir(&job.dir, &download_dir);
+        let lock = Lock::acquire(&place.root, job)?;
+        let (job, record_file) = (&*job, place.dir.join(RECORD));
+        // A damaged record only makes Terrane more careful.
+        let read: Record =
+            files::read(&record_file)?.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default();
+        let is_cleared = job.runner.settings.source_update
+            && !lock.is_borrowed()
+            && job.runner.cleared.lock().insert(place.root.clone());
+        if is_cleared {
+            copy::clear(&place.root)?;
+        }
+
+        let block = job.config.terraform.as_ref();
+        let selection = Selection::new(block, &[], &download_dir)?;
+        let package = PackageLayer { job, source: &source, place: &place, selection };
+        let mut update = Update { place: &place, package, record: read.clone(), seeds: Vec::new() };
+        update.package.update(&mut update.seeds)?;
+        let own_files = Listing::of_local(&job.dir, &Selection::new(block, &[".tflint.hcl"], &download_dir)?)?;
+        let result = update.overlay(&own_files, &Generated::all(&job.config, &place.dir)?).and_then(|()| update.seed());
+        if is_cleared || update.record != read {
+            let text = serde_json::to_vec(&update.record).map_err(std::io::Error::from).at("write", &record_file)?;
+            files::write(&record_file, &text)?;
+        }
+        result.map(|()| Self { dir: place.dir.clone(), lock })
+    }
+}
+
+struct Update<'a> {
+    place: &'a WorkingDir,
+    package: PackageLayer<'a>,
+    record: Record,
+    seeds: Vec<Seed>,
+}
+
+impl Update<'_> {
+    /// Lays the unit's own files and the generated ones over the package.
+    fn overlay(&mut self, own_files: &Listing, generated: &[Generated]) -> Result<(), Error> {
+        let WorkingDir { root, dir } = self.place;
+        let wanted = own_files.destinations(dir);
+        let mut manifest = Manifest::read(dir.join(UNIT_MANIFEST))?;
+        self.remove_abandoned(&manifest.files, &wanted, generated)?;
+        manifest.replace(wanted)?;
+        own_files.copy_into(dir, &mut self.seeds)?;
+
+        let mut written = BTreeSet::new();
+        for file @ Generated { path, .. } in generated {
+            let is_left_over = |is_signed| {
+                Ok((is_signed || self.record.generated.contains(path.as_str()))
+                    && !written.contains(path)
+                    && !manifest.files.contains(path)
+                    && !self.package.files()?.contains(path))
+            };
+            if file.write(is_left_over)? {
+                written.insert(path);
+                // A file outside the working directory is the user's to remove.
+                self.record.generated.extend(path.is_within(root).then(|| path.to_string()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the copies of files that the unit no longer has, and generated files that no block names any more.
+    fn remove_abandoned(
+        &mut self,
+        copied: &BTreeSet<AbsPath>,
+        wanted: &BTreeSet<AbsPath>,
+        generated: &[Generated],
+    ) -> Result<(), Error> {
+        let WorkingDir { root, dir } = self.place;
+        let is_abandoned = |path: &AbsPath| !wanted.contains(path) && generated.iter().all(|file| file.path != *path);
+        let recorded = self.record.generated.iter().map(|path| dir.join(path)).filter(|path| path.is_within(root));
+        let mut abandoned: BTreeSet<_> =
+            copied.difference(wanted).cloned().chain(recorded.filter(is_abandoned)).collect();
+        // Terragrunt keeps no list of what it generated.
+        let mut signed = Vec::new();
+        for (name, _) in files::list(dir)?.into_iter().filter(|(name, kind)| kind.is_file() && is_loaded(name)) {
+            let path = dir.join(&name);
+            if is_abandoned(&path) && files::read(&path)?.is_some_and(|text| generate::is_signed(&text)) {
+                signed.push(path);
+            }
+        }
+        if !abandoned.is_empty() || !signed.is_empty() {
+            let from_package = self.package.files()?;
+            abandoned.extend(signed.into_iter().filter(|path| !from_package.contains(path)));
+            let (uncovered, stale): (BTreeSet<_>, _) =
+                abandoned.into_iter().partition(|path| from_package.contains(path));
+            stale.iter().try_for_each(|path| copy::remove_stale(path, dir))?;
+            if !uncovered.is_empty() {
+                self.package.restore(&uncovered)?;
+            }
+        }
+        self.record.generated.retain(|path| generated.iter().any(|file| file.path.as_str() == path));
+        Ok(())
+    }
+
+    fn seed(&mut self) -> Result<(), Error> {
+        if self.seeds.is_empty() {
+            return Ok(());
+        }
+        let dir = &self.place.dir;
+        let backend = backend::in_effect(&Module::read(dir)?, self.package.job.config.remote_state.as_ref());
+        let is_remote = backend.as_ref().is_some_and(|backend| backend.kind != "local");
+        let default = backend.and_then(|backend| backend.locate(dir, "default").ok());
+        let is_in_use = |path: &AbsPath| !is_remote && seed::may_be_in_use(path, dir, default.as_ref());
+        // Of two for one place, the unit's own comes later and wins.
+        let seeds: BTreeMap<_, _> = self.seeds.iter().map(|seed| (&seed.to, seed)).collect();
+        seeds.values().try_for_each(|seed| seed.plant(&mut self.record.seeded, is_in_use))
+    }
+}
+
+/// Whether the engine reads a file of this name without being told to.
+fn is_loaded(name: &str) -> bool {
+    is_module_file(name) || name.ends_with(".tfvars")
+}
