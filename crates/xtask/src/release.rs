@@ -2,9 +2,8 @@
 
 use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
@@ -44,10 +43,10 @@ fn archive_name(tool: &Tool<'_>) -> String {
 }
 
 fn download(url: &str) -> Result<Vec<u8>> {
-    let request = ureq::get(url).config().timeout_global(Some(Duration::from_mins(15))).build();
-    let body =
-        request.call().and_then(|response| response.into_body().into_with_config().limit(MAX_DOWNLOAD).read_to_vec());
-    body.with_context(|| format!("cannot download {url}"))
+    let mut bytes = Vec::new();
+    let response = cloud::Client::new(std::env::vars().collect()).fetch(&cloud::http::Request::get(url))?;
+    response.take(MAX_DOWNLOAD).read_to_end(&mut bytes).with_context(|| format!("cannot download {url}"))?;
+    Ok(bytes)
 }
 
 fn sha256(bytes: &[u8]) -> String {

@@ -1,0 +1,7 @@
+//! Servers on loopback for the tests of the other crates.
+
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
+
+mod scripted;
+
+pub use scripted::{Received, Scripted, answer};
