@@ -1,6 +1,7 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
 mod completions;
+mod hcl_fmt;
 mod info_strict;
 
 use clap::Subcommand;
@@ -12,11 +13,22 @@ use crate::session::Session;
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
+    /// Work on configuration files as text
+    #[command(subcommand)]
+    Hcl(Hcl),
     /// Show how a unit would run, or the strict controls
     #[command(subcommand)]
     Info(Info),
     /// Print a script that completes commands and flags in your shell
     Completions(completions::Completions),
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub(crate) enum Hcl {
+    /// Give every .hcl file under the working directory the canonical layout
+    #[command(visible_alias = "format")]
+    Fmt(hcl_fmt::HclFmt),
 }
 
 #[derive(Subcommand)]
@@ -29,6 +41,7 @@ pub(crate) enum Info {
 impl Command {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         match self {
+            Self::Hcl(Hcl::Fmt(command)) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Completions(command) => command.run(session),
         }

@@ -5,3 +5,4 @@
 
 mod command_line;
 mod harness;
+mod hcl_fmt;
