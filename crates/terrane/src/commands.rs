@@ -1,6 +1,7 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
 mod completions;
+mod eval;
 mod hcl_fmt;
 mod info_strict;
 
@@ -16,6 +17,8 @@ pub(crate) enum Command {
     /// Work on configuration files as text
     #[command(subcommand)]
     Hcl(Hcl),
+    /// Print the value of an expression
+    Eval(eval::Eval),
     /// Show how a unit would run, or the strict controls
     #[command(subcommand)]
     Info(Info),
@@ -42,6 +45,7 @@ impl Command {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         match self {
             Self::Hcl(Hcl::Fmt(command)) => command.run(session),
+            Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Completions(command) => command.run(session),
         }
