@@ -17,9 +17,13 @@ const TOO_RECURSIVE: &str = "Templates render each other without end";
 
 pub(crate) fn check(value: &Value, span: Span) -> Option<Diagnostic> {
     if value.depth() > MAX_DEPTH {
-        return Some(Diagnostic::error(TOO_DEEP, span).help(format!("The limit is {MAX_DEPTH} levels.")));
+        return Some(too_deep(span));
     }
     (value.size() > MAX_SIZE).then(|| too_large(span))
+}
+
+pub(crate) fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(TOO_DEEP, span).help(format!("The limit is {MAX_DEPTH} levels."))
 }
 
 pub(crate) fn too_large(span: Span) -> Diagnostic {

@@ -21,6 +21,7 @@ pub enum Error {
     /// Faults that have places of their own, such as those in a template.
     Diagnostics(Diagnostics),
     TooLarge,
+    TooDeep,
 }
 
 impl Error {
@@ -133,6 +134,7 @@ impl Signature {
         let whole = call.name.span.to(call.arguments_span);
         let (diagnostic, message) = match error {
             Error::TooLarge => return limits::too_large(whole).into(),
+            Error::TooDeep => return limits::too_deep(whole).into(),
             Error::Diagnostics(diagnostics) if sensitive => {
                 let hide = |inner: Diagnostic| if limits::is_exceeded(&inner) { inner } else { inner.help(HIDDEN) };
                 return diagnostics.into_iter().map(hide).collect();

@@ -38,7 +38,7 @@ crate::functions! {
     /// Reads one YAML 1.1 document. Without quotes, `yes`, `no`, `on`, `off`, `y` and `n` are bools, and a date becomes
     /// an RFC 3339 timestamp. `<<` merges one mapping, and of two equal keys the later wins.
     fn yamldecode(text: &str) -> Result<Value> {
-        yaml::decode(text).map_err(|reason| Error::argument(0, format!("invalid YAML at {reason}")))
+        yaml::decode(text)
     }
 
     /// Writes `value` as YAML in block style, with sorted keys and quoted strings.

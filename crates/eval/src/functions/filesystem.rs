@@ -7,8 +7,8 @@ use value::{SmolStr, Type, Value};
 
 use super::encoding::encode_base64;
 use super::{Context, Dialect};
-use crate::function::{Error, Result};
 use crate::FileKind;
+use crate::function::{Error, Result};
 
 crate::functions! {
     pub(super) static FUNCTIONS for Context<'_>;

@@ -1,3 +1,6 @@
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use terrane_eval::functions::Dialect;
 
 use crate::support::run;
@@ -50,5 +53,42 @@ fn the_deepest_and_longest_expressions_fit_on_the_stack() {
         nested("", " * 1", 50_000),
     ] {
         assert_eq!(format!("{:?}", run(Dialect::OpenTofu, &source)), "Ok(1)");
+    }
+}
+
+#[test]
+fn runaway_text_is_refused_before_it_is_built() {
+    let with_long = |call: &str| format!(r#"[for long in [replace(format("%99999s", ""), " ", "\n")] : {call}]"#);
+    for call in [
+        r#"format("%999999999s", "")"#,
+        r#"format("%.99999999999999999999f", 1)"#,
+        r#"indent(99999, long)"#,
+        r#"replace(long, "", long)"#,
+        r#"replace(long, "/\\n/", long)"#,
+        r#"join(long, split("", long))"#,
+    ] {
+        check_refused(&with_long(call), "The value is too large");
+    }
+}
+
+#[test]
+fn a_gzip_bomb_is_refused() {
+    let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    member.write_all(&vec![b' '; 1 << 20]).unwrap();
+    let bomb = format!("base64gunzip({:?})", BASE64_STANDARD.encode(member.finish().unwrap().repeat(300)));
+    check_refused(&bomb, "The value is too large");
+}
+
+#[test]
+fn runaway_yaml_is_refused() {
+    let aliases: String = (1..40).map(|n| format!(r"- &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let chain: String = (1..300).map(|n| format!(r"- &a{n} [*a{}]\n", n - 1)).collect();
+    for (yaml, summary) in [
+        (format!(r"- &a0 x\n{aliases}"), "The value is too large"),
+        (format!(r"- &a0 x\n{chain}"), "The value is nested too deeply"),
+        ("[".repeat(100_000), "The value is nested too deeply"),
+        ("- ? ".repeat(100_000), "The value is nested too deeply"),
+    ] {
+        check_refused(&format!(r#"try(yamldecode("{yaml}"), 1)"#), summary);
     }
 }

@@ -1,10 +1,17 @@
 mod collections;
 mod constraints;
+mod encodings;
 mod errors;
 mod expressions;
+mod files;
 mod limits;
 mod marks;
+mod networks;
 mod numbers;
+mod reference;
 mod scopes;
+mod strings;
 mod support;
+mod times;
 mod unknowns;
+mod yaml;

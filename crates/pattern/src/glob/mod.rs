@@ -9,7 +9,8 @@ use crate::PatternError;
 pub enum GlobDialect {
     /// OpenTofu's `fileset`: `?`, `[a-z]`, `[!a]`, `[^a]`, `{a,b}`, and `**` as a whole name for any directories.
     Doublestar,
-    /// Terragrunt's `fileset`: the same, but that `[!a]` is not a negation.
+    /// Terragrunt's `fileset`: the same, but that `[!a]` is not a negation, and `**` is only `*` at the start of a
+    /// choice in braces or right after another `**/`.
     DoublestarV1,
     /// Terragrunt's filters and `mark_glob_as_read`: `?`, `[a-z]`, `[!a]`, `{a,b}`, and `**` for any text at all.
     Gobwas,
@@ -87,6 +88,8 @@ enum Token {
     },
     /// Any text without a `/`.
     Star,
+    /// The same, and without this character. zglob reads `!(ab)` as one of these for `a` and one for `b`.
+    StarWithout(char),
     /// Any text.
     Anything,
     /// Nothing, or any text that ends with `/`.
@@ -116,10 +119,11 @@ impl Token {
                 let end = |&start: &usize| Some(start + path[start..].chars().next().filter(accepts)?.len_utf8());
                 starts.iter().filter_map(end).collect()
             }
-            Self::Star => {
+            Self::Star | Self::StarWithout(_) => {
+                let stops = ['/', if let Self::StarWithout(c) = self { *c } else { '/' }];
                 let mut reachable = false;
                 let still_reachable = |&offset: &usize| {
-                    reachable = is_start(offset) || (reachable && !after_slash(offset));
+                    reachable = is_start(offset) || (reachable && !path[..offset].ends_with(stops));
                     reachable
                 };
                 offsets.filter(still_reachable).collect()
@@ -133,7 +137,7 @@ impl Token {
     fn may_run_past(&self, rest: &str) -> bool {
         match self {
             Self::Text(text) => text.len() > rest.len() && text.starts_with(rest),
-            Self::Class { .. } | Self::Star => rest.is_empty(),
+            Self::Class { .. } | Self::Star | Self::StarWithout(_) => rest.is_empty(),
             Self::Anything | Self::Directories => true,
         }
     }

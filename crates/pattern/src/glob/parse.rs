@@ -15,7 +15,7 @@ pub(super) fn parse(pattern: &str, dialect: GlobDialect) -> Result<Alternatives,
     let alternatives = Parser { input: Cursor(pattern), dialect }.sequence(0)?;
     Ok(match dialect {
         GlobDialect::Doublestar | GlobDialect::DoublestarV1 => {
-            alternatives.iter().map(|tokens| resolve_double_stars(tokens)).collect()
+            alternatives.iter().map(|tokens| resolve_double_stars(tokens, dialect)).collect()
         }
         GlobDialect::Gobwas | GlobDialect::Zglob => alternatives,
     })
@@ -32,12 +32,18 @@ impl Parser<'_> {
         let mut alternatives = vec![Vec::new()];
         while let Some(next) = self.input.peek().filter(|&c| depth == 0 || !matches!(c, ',' | '}')) {
             self.input.take();
-            if next != '{' {
-                let token = self.token(next)?;
-                alternatives.iter_mut().for_each(|tokens| append(tokens, &token));
-                continue;
-            }
-            let choices = self.braces(depth + 1)?;
+            let choices = match next {
+                '{' => self.braces(depth + 1)?,
+                '!' if self.dialect == GlobDialect::Zglob && self.input.eat("(") => {
+                    let excluded = self.input.until(")").ok_or("a `!(` is never closed")?;
+                    vec![excluded.chars().map(Token::StarWithout).collect()]
+                }
+                _ => {
+                    let token = self.token(next)?;
+                    alternatives.iter_mut().for_each(|tokens| append(tokens, &token));
+                    continue;
+                }
+            };
             check_count(alternatives.len() * choices.len())?;
             alternatives =
                 alternatives.iter().flat_map(|head| choices.iter().map(|tail| concat(head.clone(), tail))).collect();
@@ -61,6 +67,9 @@ impl Parser<'_> {
         }
         let mut choices = Vec::new();
         loop {
+            if self.dialect == GlobDialect::DoublestarV1 && self.input.0.starts_with("**") {
+                self.input.take();
+            }
             choices.extend(self.sequence(depth)?);
             check_count(choices.len())?;
             match self.input.take() {
@@ -150,11 +159,12 @@ fn overlaps(tokens: &[Token]) -> Alternatives {
 }
 
 /// Gives two stars their meaning where they make up a whole name. Elsewhere they are no more than one.
-fn resolve_double_stars(mut tokens: &[Token]) -> Vec<Token> {
+fn resolve_double_stars(mut tokens: &[Token], dialect: GlobDialect) -> Vec<Token> {
     let mut resolved: Vec<Token> = Vec::new();
     loop {
         let starts_name = match resolved.last() {
-            None | Some(Token::Directories) => true,
+            None => true,
+            Some(Token::Directories) => dialect == GlobDialect::Doublestar,
             Some(token) => token.text().is_some_and(|text| text.ends_with('/')),
         };
         match tokens {

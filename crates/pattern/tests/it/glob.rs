@@ -11,6 +11,8 @@ fn each_dialect_matches_in_its_own_way() {
         (Doublestar, "{a,b/{c,**}}/?", "a/é b/c/x b/x b/y/z/x", "a/xy c/x"),
         (Doublestar, r"x[!a-c]\*", "xd*", "xa* x/* xdd"),
         (DoublestarV1, "[!a]", "! a", "b"),
+        (DoublestarV1, "{**/a,b/**}", "x/a b/c/d", "a x/y/a"),
+        (DoublestarV1, "**/**/a", "x/a x/y/a", "a"),
         (Gobwas, "a/**/b", "a/b a/x/b a/x/y/b", "ab"),
         (Gobwas, "a/**/*.tf", "a/x/b.tf", "a/b.tf"),
         (Gobwas, "a**", "a ab/c", "b"),
@@ -19,6 +21,7 @@ fn each_dialect_matches_in_its_own_way() {
         (Zglob, "a/**/*.{tf,json}", "a/b.tf a/b/c.json", "a/b.hcl"),
         (Zglob, "a/**", "a/b", "a/b/c"),
         (Zglob, "?[ab]*", "?a ?bc", "xa"),
+        (Zglob, "*/!(a).tf", "x/b.tf", "x/a.tf x/ba.tf"),
         (Zglob, "[ab]", "[ab]", "a"),
     ] {
         let glob = Glob::new(pattern, dialect).unwrap();

@@ -1,4 +1,6 @@
-use terrane_pattern::Regex;
+use std::sync::Arc;
+
+use terrane_pattern::{Regex, RegexCache};
 
 #[test]
 fn replaces_as_go_does() {
@@ -40,4 +42,13 @@ fn refuses_what_go_refuses() {
 #[test]
 fn replacing_stops_at_the_limit() {
     assert_eq!(Regex::new(".").unwrap().replace_all("abc", "$0$0", 5), None);
+}
+
+#[test]
+fn the_cache_compiles_once_and_does_not_grow_without_end() {
+    let cache = RegexCache::default();
+    let first = cache.get("a+").unwrap();
+    assert!(Arc::ptr_eq(&first, &cache.get("a+").unwrap()));
+    (0..1000).for_each(|number| drop(cache.get(&number.to_string())));
+    assert_eq!(Arc::strong_count(&first), 1);
 }

@@ -6,21 +6,25 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use value::{Entry, MAX_DEPTH, MAX_SIZE, Value};
+use value::{Entry, MAX_DEPTH, Value};
 
 use super::resolve::{CORE_PREFIX, Scalar, Style};
-use super::scanner::{Scanned, Scanner};
+use super::scanner::Scanner;
+use crate::function::{Error, Result};
 
 /// How far a key's `:` may be from its start.
 const MAX_KEY_LENGTH: usize = 1024;
 
-pub(crate) fn decode(text: &str) -> Scanned<Value> {
+pub(crate) fn decode(text: &str) -> Result<Value> {
     let mut text = Cow::Borrowed(text.strip_prefix('\u{feff}').unwrap_or(text));
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
         text = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n").into();
         let is_refused = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}');
         if let Some(line) = text.lines().position(|line| line.contains(is_refused)) {
-            return Err(format!("line {}: a control character must be escaped", line + 1));
+            return Err(Error::argument(
+                0,
+                format!("invalid YAML at line {}: a control character must be escaped", line + 1),
+            ));
         }
     }
     let input = Scanner::new(&text);
@@ -50,7 +54,7 @@ enum Node<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn document(mut self) -> Scanned<Value> {
+    fn document(mut self) -> Result<Value> {
         self.input.skip_space()?;
         let has_directives = self.directives()?;
         if self.input.at_marker("---") {
@@ -69,7 +73,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn directives(&mut self) -> Scanned<bool> {
+    fn directives(&mut self) -> Result<bool> {
         let start = self.input.position;
         while self.input.column() == 0 && self.input.peek() == b'%' {
             let words = self.input.take_line().split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
@@ -83,14 +87,14 @@ impl<'a> Decoder<'a> {
         Ok(self.input.position > start)
     }
 
-    fn block_value(&mut self, indent: isize, in_mapping: bool) -> Scanned<Value> {
+    fn block_value(&mut self, indent: isize, in_mapping: bool) -> Result<Value> {
         let node = self.block_node(indent, in_mapping, Properties::default())?;
         self.value(node)
     }
 
     /// Reads what belongs to a collection at `indent`. A mapping's list may stand at the mapping's own indentation.
     /// `outer` holds the properties from earlier lines.
-    fn block_node(&mut self, indent: isize, in_mapping: bool, outer: Properties<'a>) -> Scanned<Node<'a>> {
+    fn block_node(&mut self, indent: isize, in_mapping: bool, outer: Properties<'a>) -> Result<Node<'a>> {
         let (column, start, may_open) = (self.input.column(), self.input.position, self.input.may_open_block);
         let at_entry = self.input.at_indicator(b'-');
         let may_be_flush = at_entry && in_mapping || matches!(self.input.peek(), b'|' | b'>');
@@ -121,7 +125,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn block_sequence(&mut self, indent: isize) -> Scanned<Value> {
+    fn block_sequence(&mut self, indent: isize) -> Result<Value> {
         let mut elements = Vec::new();
         while self.continues(indent)? && self.input.at_indicator(b'-') {
             self.input.skip_indicator(1, true)?;
@@ -130,7 +134,7 @@ impl<'a> Decoder<'a> {
         Ok(Value::tuple(elements))
     }
 
-    fn block_mapping(&mut self, indent: isize, mut first_key: Option<Node<'a>>) -> Scanned<Value> {
+    fn block_mapping(&mut self, indent: isize, mut first_key: Option<Node<'a>>) -> Result<Value> {
         let mut entries = Vec::new();
         while first_key.is_some() || self.continues(indent)? {
             let is_explicit = first_key.is_none() && self.input.at_indicator(b'?');
@@ -154,7 +158,7 @@ impl<'a> Decoder<'a> {
         Ok(Value::object(entries))
     }
 
-    fn implicit_key(&mut self, indent: isize) -> Scanned<Node<'a>> {
+    fn implicit_key(&mut self, indent: isize) -> Result<Node<'a>> {
         let (start, line_start) = (self.input.position, self.input.line_start);
         let key = self.inline_node(indent)?;
         if !self.at_colon_after(start) {
@@ -165,7 +169,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether the block collection at `indent` has another line.
-    fn continues(&self, indent: isize) -> Scanned<bool> {
+    fn continues(&self, indent: isize) -> Result<bool> {
         if self.input.at_document_end() || self.input.column() < indent {
             Ok(false)
         } else if self.input.column() == indent && self.input.may_open_block {
@@ -182,7 +186,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads `[ ]` or `{ }`. An entry of a list may be a single pair.
-    fn flow(&mut self, indent: isize, close: u8) -> Scanned<Value> {
+    fn flow(&mut self, indent: isize, close: u8) -> Result<Value> {
         let was_in_flow = std::mem::replace(&mut self.input.in_flow, true);
         let (mut elements, mut entries) = (Vec::new(), Vec::new());
         self.input.skip_indicator(1, false)?;
@@ -215,7 +219,7 @@ impl<'a> Decoder<'a> {
         Ok(if close == b']' { Value::tuple(elements) } else { Value::object(entries) })
     }
 
-    fn flow_value(&mut self, indent: isize) -> Scanned<Value> {
+    fn flow_value(&mut self, indent: isize) -> Result<Value> {
         self.input.skip_indicator(1, false)?;
         if matches!(self.input.peek(), b',' | b']' | b'}') {
             return Ok(Value::NULL);
@@ -224,13 +228,13 @@ impl<'a> Decoder<'a> {
         self.value(node)
     }
 
-    fn inline_node(&mut self, indent: isize) -> Scanned<Node<'a>> {
+    fn inline_node(&mut self, indent: isize) -> Result<Node<'a>> {
         let properties = self.properties()?;
         self.content(indent, properties)
     }
 
     /// Reads any node but a block collection, and the space after it.
-    fn content(&mut self, indent: isize, properties: Properties<'a>) -> Scanned<Node<'a>> {
+    fn content(&mut self, indent: isize, properties: Properties<'a>) -> Result<Node<'a>> {
         let is_bare = properties.anchor.is_none() && properties.tag.is_none();
         let at_end = self.input.at_document_end();
         let (text, style) = match self.input.peek() {
@@ -250,7 +254,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Outside brackets, stops at the end of the line: what is on the next may belong to a key.
-    fn properties(&mut self) -> Scanned<Properties<'a>> {
+    fn properties(&mut self) -> Result<Properties<'a>> {
         let mut properties = Properties::default();
         let line_start = self.input.line_start;
         while self.input.in_flow || self.input.line_start == line_start {
@@ -263,7 +267,7 @@ impl<'a> Decoder<'a> {
         Ok(properties)
     }
 
-    fn combine(&self, outer: Properties<'a>, own: Properties<'a>) -> Scanned<Properties<'a>> {
+    fn combine(&self, outer: Properties<'a>, own: Properties<'a>) -> Result<Properties<'a>> {
         if outer.anchor.and(own.anchor).or(outer.tag.and(own.tag)).is_some() {
             return self.input.fail("a value has two anchors or two tags");
         }
@@ -271,7 +275,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads a tag, and gives its name among YAML's own, such as `str`. No other tag has a meaning.
-    fn core_tag(&mut self) -> Scanned<&'a str> {
+    fn core_tag(&mut self) -> Result<&'a str> {
         let written = self.input.tag()?;
         let verbatim = written.strip_prefix("!<").and_then(|uri| uri.strip_suffix('>')?.strip_prefix(CORE_PREFIX));
         let (handle, name) = written.split_at(written.rfind('!').unwrap_or(0) + 1);
@@ -282,7 +286,7 @@ impl<'a> Decoder<'a> {
             .map_or_else(|| self.input.fail(format!("the tag {written} is not known")), Ok)
     }
 
-    fn alias(&mut self) -> Scanned<Value> {
+    fn alias(&mut self) -> Result<Value> {
         let name = self.input.anchor()?;
         let value = match self.anchors.get(name) {
             Some(Some(value)) => value.clone(),
@@ -290,9 +294,7 @@ impl<'a> Decoder<'a> {
             None => return self.input.fail(format!("no anchor &{name} comes before")),
         };
         self.aliased_size += value.size();
-        if self.aliased_size > MAX_SIZE {
-            return self.input.fail(format!("the aliases expand to more than {} MiB", MAX_SIZE >> 20));
-        }
+        Error::check_size(self.aliased_size)?;
         self.check_depth(value.depth())?;
         Ok(value)
     }
@@ -301,8 +303,8 @@ impl<'a> Decoder<'a> {
         &mut self,
         properties: Properties<'a>,
         tag: &str,
-        read: impl FnOnce(&mut Self) -> Scanned<Value>,
-    ) -> Scanned<Node<'a>> {
+        read: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Node<'a>> {
         if let Some(other) = properties.tag.filter(|written| *written != tag) {
             return self.input.fail(format!("a !!{tag} cannot be read as !!{other}"));
         }
@@ -315,14 +317,11 @@ impl<'a> Decoder<'a> {
         Ok(Node::Other(value))
     }
 
-    fn check_depth(&self, more: usize) -> Scanned<()> {
-        if self.depth + more > MAX_DEPTH {
-            return self.input.fail(format!("it is nested more than {MAX_DEPTH} deep"));
-        }
-        Ok(())
+    fn check_depth(&self, more: usize) -> Result<()> {
+        if self.depth + more > MAX_DEPTH { Err(Error::TooDeep) } else { Ok(()) }
     }
 
-    fn value(&mut self, node: Node<'a>) -> Scanned<Value> {
+    fn value(&mut self, node: Node<'a>) -> Result<Value> {
         match node {
             Node::Other(value) => Ok(value),
             Node::Scalar(Properties { anchor, tag }, text, style) => {
@@ -338,8 +337,8 @@ impl<'a> Decoder<'a> {
         &mut self,
         entries: &mut Vec<Entry>,
         key: Node<'a>,
-        read_value: impl FnOnce(&mut Self) -> Scanned<Value>,
-    ) -> Scanned<()> {
+        read_value: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<()> {
         let Node::Scalar(Properties { tag, .. }, text, style) = key else {
             return self.input.fail("a key must be a string, a number or a bool");
         };

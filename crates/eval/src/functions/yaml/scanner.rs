@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub(super) type Scanned<T> = Result<T, String>;
+use crate::function::{Error, Result};
 
 pub(super) struct Scanner<'a> {
     /// Every line ends with `\n`, and there is no NUL, which stands for the end.
@@ -20,10 +20,10 @@ impl<'a> Scanner<'a> {
         Self { text, position: 0, line_start: 0, in_flow: false, may_open_block: true }
     }
 
-    pub(super) fn fail<T>(&self, reason: impl AsRef<str>) -> Scanned<T> {
+    pub(super) fn fail<T>(&self, reason: impl AsRef<str>) -> Result<T> {
         let line = self.text[..self.line_start].matches('\n').count() + 1;
         let column = self.since(self.line_start).chars().count() + 1;
-        Err(format!("line {line}, column {column}: {}", reason.as_ref()))
+        Err(Error::argument(0, format!("invalid YAML at line {line}, column {column}: {}", reason.as_ref())))
     }
 
     pub(super) fn peek(&self) -> u8 {
@@ -85,7 +85,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips space and comments.
-    pub(super) fn skip_space(&mut self) -> Scanned<()> {
+    pub(super) fn skip_space(&mut self) -> Result<()> {
         loop {
             match self.peek() {
                 b'\t' if self.may_open_block && !self.in_flow => return self.fail("a tab cannot indent"),
@@ -98,14 +98,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over `length` bytes of punctuation, and the space after them.
-    pub(super) fn skip_indicator(&mut self, length: usize, may_open_block: bool) -> Scanned<()> {
+    pub(super) fn skip_indicator(&mut self, length: usize, may_open_block: bool) -> Result<()> {
         self.position += length;
         self.may_open_block = may_open_block;
         self.skip_space()
     }
 
     /// Reads `&name` or `*name`.
-    pub(super) fn anchor(&mut self) -> Scanned<&'a str> {
+    pub(super) fn anchor(&mut self) -> Result<&'a str> {
         self.position += 1;
         let name = self.take_while(is_word);
         if name.is_empty() || !(is_separator(self.peek()) || b"?:,]}%@`".contains(&self.peek())) {
@@ -116,14 +116,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a tag as it is written, with its `!`.
-    pub(super) fn tag(&mut self) -> Scanned<&'a str> {
+    pub(super) fn tag(&mut self) -> Result<&'a str> {
         let tag = self.take_while(|byte| !is_separator(byte));
         self.skip_indicator(0, false)?;
         Ok(tag)
     }
 
     /// Reads a scalar without quotes, which goes on over the lines that are indented by more than `indent`.
-    pub(super) fn plain(&mut self, indent: isize) -> Scanned<Cow<'a, str>> {
+    pub(super) fn plain(&mut self, indent: isize) -> Result<Cow<'a, str>> {
         if b",[]{}#&*!|>'\"%@`".contains(&self.peek()) || b"-?:".iter().any(|&byte| self.at_indicator(byte)) {
             return self.fail(format!("a value cannot start with `{}` here", char::from(self.peek())));
         }

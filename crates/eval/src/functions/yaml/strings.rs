@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::iter::repeat_n;
 
 use super::ESCAPES;
-use super::scanner::{Scanned, Scanner, fold, is_blank};
+use super::scanner::{Scanner, fold, is_blank};
+use crate::function::Result;
 
 impl<'a> Scanner<'a> {
     /// Unlike YAML 1.2, this lets the later lines have any indentation.
-    pub(super) fn quoted(&mut self) -> Scanned<Cow<'a, str>> {
+    pub(super) fn quoted(&mut self) -> Result<Cow<'a, str>> {
         let quote = self.peek();
         self.position += 1;
         self.may_open_block = false;
@@ -44,7 +45,7 @@ impl<'a> Scanner<'a> {
         newlines
     }
 
-    fn escape(&mut self, text: &mut String) -> Scanned<()> {
+    fn escape(&mut self, text: &mut String) -> Result<()> {
         let letter = self.peek();
         let digits = match letter {
             b'\n' => {
@@ -69,7 +70,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the header, and the lines that are indented by more than `parent_indent`.
-    pub(super) fn block(&mut self, parent_indent: isize) -> Scanned<String> {
+    pub(super) fn block(&mut self, parent_indent: isize) -> Result<String> {
         let folds = self.peek() == b'>';
         self.position += 1;
         let (chomping, stated_indent) = self.block_header()?;
@@ -101,7 +102,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Gives the `+` or `-` and the indentation that may follow `|` or `>`, in either order.
-    fn block_header(&mut self) -> Scanned<(Option<u8>, Option<isize>)> {
+    fn block_header(&mut self) -> Result<(Option<u8>, Option<isize>)> {
         let (mut chomping, mut indent) = (None, None);
         loop {
             match self.peek() {
@@ -122,7 +123,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips empty lines and up to `indent` spaces of the next. Gives the number of line ends and the widest line.
-    fn skip_block_indentation(&mut self, indent: Option<isize>) -> Scanned<(usize, isize)> {
+    fn skip_block_indentation(&mut self, indent: Option<isize>) -> Result<(usize, isize)> {
         let indent = indent.unwrap_or(isize::MAX);
         let (mut newlines, mut widest) = (0, 0);
         loop {
