@@ -109,10 +109,11 @@ impl Job<'_> {
         role: Role,
         wiring: Wiring,
     ) -> Result<Output, Error> {
-        let (command, mut arguments) = (typed.command(), self.complete(typed));
+        let (command, mut arguments) = (typed.command(), typed.clone());
         if self.runner.settings.no_color {
             arguments.add_flag("-no-color");
         }
+        let arguments = self.complete(&arguments);
         let mut output = Output { status: Default::default(), stdout: Vec::new(), stderr: Vec::new() };
         self.with_hooks(&Occasion { command, dir, environment, mutes_stdout: wiring == Wiring::Captured }, || {
             let words = arguments.to_vec();

@@ -80,7 +80,11 @@ impl PackageLayer<'_> {
         };
         match &self.source.package {
             Package::Local(dir) if dir.as_path().is_dir() => Listing::of_local(dir, &self.selection),
-            Package::Local(_) => Err(refusal(&"there is no such directory").into()),
+            // The way to turn off a source that an included file sets.
+            Package::Local(path) if path.as_str() == "/dev/null" => {
+                Ok(Listing { root: path.clone(), entries: Vec::new() })
+            }
+            Package::Local(_) => Err(refusal(&"it is not a directory").into()),
             _ => {
                 let fetched = self.job.runner.store.fetch(self.source, &|command| self.job.output_of(command));
                 self.job.runner.interrupts.check()?;

@@ -45,13 +45,9 @@ impl Exclude {
         self.condition && self.actions.iter().any(covers)
     }
 
-    /// Whether the unit does not run `command` even when it is asked for alone. Without `no_run`, Terragrunt holds
-    /// back only a command that is listed by name.
+    /// Whether the unit does not run `command` even when it is asked for alone.
     pub fn prevents_run(&self, command: &str) -> bool {
-        match self.no_run {
-            Some(no_run) => no_run && self.leaves_queue(command),
-            None => self.condition && self.actions.iter().any(|action| action == command),
-        }
+        self.no_run == Some(true) && self.leaves_queue(command)
     }
 
     /// As `render` shows it.
