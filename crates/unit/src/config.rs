@@ -16,7 +16,7 @@ use diag::{Diagnostics, Span};
 use paths::AbsPath;
 use value::{Marks, Value};
 
-pub use dependency::{Dependency, DependencyPath, MockMerge};
+pub use dependency::{Dependency, DependencyPath};
 pub(crate) use dependency::{Ordering, OrderingAndEdges};
 pub(crate) use errors::DEFAULT_RETRYABLE_ERRORS;
 pub use errors::{Errors, Ignore, Retry};

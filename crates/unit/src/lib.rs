@@ -29,8 +29,7 @@ mod unit;
 
 pub use config::{
     BackendFile, Config, Dependency, DependencyPath, EnginePlugin, Errors, Exclude, ExtraArguments, Feature, Generate,
-    Hook, IfDisabled, IfExists, Ignore, Inputs, MockMerge, ModuleSource, Options, Origin, RemoteState, Retry,
-    Terraform,
+    Hook, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
 pub use dependencies::{Edge, Edges};
 pub use functions::signatures;

@@ -4,7 +4,7 @@ use diag::Span;
 use value::{Type, Value};
 
 use super::{Merge, Origin, Section, by_name, merge_by_name, named, render};
-use crate::fields::{Fields, choice};
+use crate::fields::Fields;
 use crate::merge::{Depth, combine};
 
 #[derive(Clone, Debug)]
@@ -17,7 +17,8 @@ pub struct Dependency {
     pub mock_outputs: Option<Value>,
     pub mock_outputs_allowed_terraform_commands: Option<Vec<String>>,
     pub mock_outputs_merge_with_state: Option<bool>,
-    pub mock_outputs_merge_strategy_with_state: Option<MockMerge>,
+    /// Checked only once there is something to merge, as by Terragrunt.
+    pub mock_outputs_merge_strategy_with_state: Option<String>,
     pub origin: Origin,
 }
 
@@ -28,17 +29,6 @@ named!(Dependency);
 pub struct DependencyPath {
     pub text: String,
     pub span: Span,
-}
-
-choice! {
-    /// How mocks fill in for a dependency that has some outputs.
-    pub enum MockMerge {
-        NoMerge = "no_merge",
-        Shallow = "shallow",
-        DeepMapOnly = "deep_map_only",
-        /// Accepted here, as by Terragrunt, and an error once there is something to merge.
-        Deep = "deep",
-    }
 }
 
 impl Dependency {
@@ -52,9 +42,10 @@ impl Dependency {
         allowed.is_empty() || allowed.iter().any(|listed| listed == command)
     }
 
-    pub fn mock_merge(&self) -> MockMerge {
-        let older = (self.mock_outputs_merge_with_state == Some(true)).then_some(MockMerge::Shallow);
-        self.mock_outputs_merge_strategy_with_state.or(older).unwrap_or(MockMerge::NoMerge)
+    /// How mocks fill in for a dependency that has some outputs.
+    pub fn mock_merge_strategy(&self) -> &str {
+        let older = if self.mock_outputs_merge_with_state == Some(true) { "shallow" } else { "no_merge" };
+        self.mock_outputs_merge_strategy_with_state.as_deref().unwrap_or(older)
     }
 
     /// The file's block with this label. Of several, the last counts.

@@ -1,6 +1,6 @@
 //! The `errors` block: which failures are retried, and which ignored.
 
-use value::Value;
+use value::{Type, Value};
 
 use super::{Merge, Origin, Section, merge_by_name, named, render};
 use crate::fields::{Fields, Mapping};
@@ -96,11 +96,13 @@ impl Retry {
 
 impl Ignore {
     fn decode(block: &mut Fields) -> Self {
+        let Mapping(signals) = block.optional("signals").unwrap_or_default();
         Self {
             name: block.label(),
             ignorable_errors: block.required("ignorable_errors"),
             message: block.optional("message").unwrap_or_default(),
-            signals: block.optional::<Mapping>("signals").unwrap_or_default().0,
+            // Terragrunt gives the members one type, so that beside a string `true` is `"true"`.
+            signals: signals.convert(&Type::map(Type::Dynamic)).unwrap_or(signals).plain(),
             origin: block.finish(),
         }
     }

@@ -7,7 +7,7 @@ use value::{Marks, Type, Value};
 
 use super::{Slot, Target};
 use crate::merge::{Depth, overlay};
-use crate::{Dependency, MockMerge, Purpose, Read, Request, Unit};
+use crate::{Dependency, Purpose, Read, Request, Unit};
 
 /// What `dependency.NAME.outputs` gives.
 pub(super) struct Available {
@@ -123,13 +123,14 @@ impl Unit<'_> {
 
     /// `state`, with the mocks merged in if the block asks for that.
     fn fill_in(&self, block: &Dependency, state: Value) -> Result<Value, Diagnostics> {
-        let depth = match block.mock_merge() {
+        let depth = match block.mock_merge_strategy() {
             _ if block.mock_outputs.is_none() || !state.is_known() => return Ok(state),
-            MockMerge::NoMerge => return Ok(state),
-            MockMerge::Shallow => Depth::Shallow,
-            MockMerge::DeepMapOnly => Depth::Maps,
-            MockMerge::Deep => {
-                let error = Diagnostic::error("Mocks cannot be merged with state by `deep`", block.origin.span);
+            "no_merge" => return Ok(state),
+            "shallow" => Depth::Shallow,
+            "deep_map_only" => Depth::Maps,
+            other => {
+                let error =
+                    Diagnostic::error(format!("Mocks cannot be merged with state by `{other}`"), block.origin.span);
                 return Err(error.help("Use `deep_map_only`, `shallow` or `no_merge`.").into());
             }
         };

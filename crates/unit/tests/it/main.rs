@@ -6,4 +6,5 @@ mod functions;
 mod harness;
 mod merging;
 mod properties;
+mod reference;
 mod sharing;
