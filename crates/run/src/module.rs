@@ -141,9 +141,14 @@ pub(crate) fn label(block: &Block) -> &str {
 
 /// Whether `dir`, or any directory below it, holds code for the engine.
 pub(crate) fn holds_code(dir: &AbsPath) -> Result<bool, Error> {
-    for (name, kind) in files::list(dir)? {
-        if if kind.is_dir() { holds_code(&dir.join(&name))? } else { is_module_file(&name) } {
-            return Ok(true);
+    let mut pending = vec![dir.clone()];
+    while let Some(dir) = pending.pop() {
+        for (name, kind) in files::list(&dir)? {
+            if kind.is_dir() {
+                pending.extend((name != ".terraform").then(|| dir.join(&name)));
+            } else if is_module_file(&name) {
+                return Ok(true);
+            }
         }
     }
     Ok(false)

@@ -1,4 +1,5 @@
 use std::fs::{File, TryLockError};
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use paths::AbsPath;
@@ -31,6 +32,8 @@ impl Lock {
         for attempt in 0.. {
             match file.try_lock() {
                 Ok(()) => break,
+                // Some network file systems have no locks, and Terragrunt runs on them without.
+                Err(TryLockError::Error(cause)) if cause.kind() == ErrorKind::Unsupported => break,
                 Err(TryLockError::Error(cause)) => return Err(cause).at("lock", &path),
                 Err(TryLockError::WouldBlock) => job.runner.interrupts.sleep(Duration::from_millis(50))?,
             }

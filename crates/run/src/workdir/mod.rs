@@ -133,9 +133,8 @@ impl Update<'_> {
         if !abandoned.is_empty() || !signed.is_empty() {
             let from_package = self.package.files()?;
             abandoned.extend(signed.into_iter().filter(|path| !from_package.contains(path)));
-            let (uncovered, stale): (BTreeSet<_>, _) =
-                abandoned.into_iter().partition(|path| from_package.contains(path));
-            stale.iter().try_for_each(|path| copy::remove_stale(path, dir))?;
+            abandoned.iter().try_for_each(|path| copy::remove_stale(path, dir))?;
+            let uncovered = &abandoned & &from_package;
             if !uncovered.is_empty() {
                 self.package.restore(&uncovered)?;
             }
