@@ -13,5 +13,5 @@ pub use constraint::TypeConstraint;
 pub use expression::evaluate;
 pub use files::{Disk, FileKind, Files};
 pub use pattern::RegexCache;
-pub use references::references;
+pub use references::{has_call, references};
 pub use scope::{Constant, Resolved, Scope, Variables};

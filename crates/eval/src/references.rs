@@ -7,8 +7,16 @@ pub fn references(expr: &Expr) -> Vec<&Reference> {
     finder.found
 }
 
+/// Whether a function is called anywhere in `expr`.
+pub fn has_call(expr: &Expr) -> bool {
+    let mut finder = Finder::default();
+    finder.expr(expr);
+    finder.has_call
+}
+
 #[derive(Default)]
 struct Finder<'a> {
+    has_call: bool,
     found: Vec<&'a Reference>,
     bound: Vec<&'a str>,
 }
@@ -24,7 +32,10 @@ impl<'a> Finder<'a> {
             }
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(elements) => self.all(elements),
-            ExprKind::Call(call) => self.all(&call.arguments),
+            ExprKind::Call(call) => {
+                self.has_call = true;
+                self.all(&call.arguments);
+            }
             ExprKind::Object(items) => {
                 for item in items {
                     if let ObjectKey::Expr(key) = &item.key {

@@ -37,7 +37,7 @@ pub use reads::Read;
 pub use render::to_hcl;
 pub use repository::Repository;
 pub use request::{Environment, OldSpelling, Outputs, Printed, Programs, Purpose, Request, Settings};
-pub use stack::{Component, ComponentKind, Stack};
+pub use stack::{Component, ComponentKind, GeneratedFile, Stack};
 pub use unit::Unit;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
@@ -45,6 +45,7 @@ pub const UNIT_JSON_FILE: &str = "terragrunt.hcl.json";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 pub const VALUES_FILE: &str = "terragrunt.values.hcl";
 pub const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
+pub const STACK_AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.stack.hcl";
 /// Where a stack file's units are generated.
 pub const STACK_DIR: &str = ".terragrunt-stack";
 /// Where a unit's working directories are, unless it says otherwise.

@@ -44,13 +44,19 @@ pub(crate) const UNIT: Schema =
 
 const COMPONENT: &JsonSchema = &JsonSchema::new(&[block("autoinclude", 0, UNIT_BLOCKS)]);
 
+/// A nested stack takes units and stacks. Terragrunt also lets `dependency` pass, to no effect.
+const INJECTED: &JsonSchema =
+    &JsonSchema::new(&[block("unit", 1, COMPONENT), block("stack", 1, FLAT), block("dependency", 1, FLAT)]);
+
+const NESTED_STACK: &JsonSchema = &JsonSchema::new(&[block("autoinclude", 0, INJECTED)]);
+
 pub(crate) const STACK: Schema = Schema {
     attributes: &[],
     blocks: &JsonSchema::new(&[
         block("include", 1, FLAT),
         block("locals", 0, FLAT),
         block("unit", 1, COMPONENT),
-        block("stack", 1, COMPONENT),
+        block("stack", 1, NESTED_STACK),
     ]),
 };
 

@@ -1,15 +1,24 @@
 //! Stack files: the units and stacks that one declares.
 
+mod files;
+mod partial;
+mod scope;
+
+use std::sync::Arc;
+
 use diag::{Diagnostic, Diagnostics, Span};
 use paths::AbsPath;
+use syntax::{Attribute, Block};
 use value::Value;
 
+pub use self::files::GeneratedFile;
+use self::scope::StackScope;
 use crate::fields::{Field, Fields, Mapping};
-use crate::file::FileRole;
+use crate::file::{ConfigFile, FileRole};
 use crate::nested::Reason;
-use crate::{STACK_DIR, STACK_FILE, UNIT_FILE, Unit};
+use crate::{STACK_AUTOINCLUDE_FILE, STACK_DIR, STACK_FILE, UNIT_FILE, Unit};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Stack {
     /// An object.
     pub locals: Value,
@@ -17,7 +26,7 @@ pub struct Stack {
 }
 
 /// A `unit` or `stack` block.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Component {
     pub kind: ComponentKind,
     pub name: String,
@@ -31,9 +40,17 @@ pub struct Component {
     pub no_dot_terragrunt_stack: Option<bool>,
     pub no_validation: Option<bool>,
     pub span: Span,
+    declaration: Declaration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A file, and the place of a block in it.
+#[derive(Clone)]
+struct Declaration(Arc<ConfigFile>, usize);
+
+const ATTRIBUTES: [&str; 7] =
+    ["source", "path", "values", "no_dot_terragrunt_stack", "no_validation", "update_source_with_cas", "mutable"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ComponentKind {
     Unit,
     Stack,
@@ -72,10 +89,32 @@ impl Unit<'_> {
                 .is_sound()
                 .then(|| block.errors.absorb(self.open(&self.dir.join(&path), FileRole::Stack, Some(span))))?
         });
+        let written: Vec<_> = std::iter::once(own.file.clone()).chain(included.into_iter().flatten()).collect();
+        let mut components = self.components_in(&written, &mut fields);
+        let injected = self.dir.join(STACK_AUTOINCLUDE_FILE);
+        if self.probe(&injected).is_some() {
+            let file = fields.errors.absorb(self.open(&injected, FileRole::Stack, None));
+            let injected = self.components_in(file.as_slice(), &mut fields);
+            components.retain(|old| injected.iter().all(|new| (new.kind, &new.name) != (old.kind, &old.name)));
+            components.extend(injected);
+        }
+        let scope = StackScope::new(self.scope(own), &components);
+        let values: Vec<_> =
+            components.iter().map(|component| component.evaluate_values(&scope, &mut fields)).collect();
+        components.iter_mut().zip(values).for_each(|(component, values)| component.values = values);
+        errors.extend(clashes(&components));
+        if components.is_empty() && !errors.has_errors() {
+            errors.push(Diagnostic::error(format!("{} declares no unit and no stack", self.path), None));
+        }
+        self.conclude(errors, Stack { locals, components })
+    }
+
+    /// The `unit` and `stack` blocks of `files`, as yet without their values.
+    fn components_in(&self, files: &[Arc<ConfigFile>], fields: &mut Fields) -> Vec<Component> {
         let mut components = Vec::new();
-        for file in std::iter::once(&own.file).chain(included.iter().flatten()) {
+        for file in files {
             fields.errors.extend(file.errors().iter().cloned());
-            for block in &file.body.blocks {
+            for (index, block) in file.body.blocks.iter().enumerate() {
                 let kind = match block.kind.text.as_str() {
                     "unit" => ComponentKind::Unit,
                     "stack" => ComponentKind::Stack,
@@ -86,14 +125,18 @@ impl Unit<'_> {
                     }
                     _ => continue,
                 };
-                components.push(fields.decode_block(block, |block| Component::decode(block, kind, &self.dir)));
+                // Terragrunt passes over these in silence, so repositories have them.
+                for Attribute { name, .. } in &block.body.attributes {
+                    if !ATTRIBUTES.contains(&name.text.as_str()) {
+                        let summary = format!("`{}` has no attribute `{}`", kind.block_name(), name.text);
+                        self.warn(Diagnostic::warning(summary, name.span).suggest(&name.text, ATTRIBUTES));
+                    }
+                }
+                let decode = |block: &mut Fields| Component::decode(block, kind, Declaration(file.clone(), index));
+                components.push(fields.decode_block(block, decode));
             }
         }
-        errors.extend(clashes(&components));
-        if components.is_empty() && !errors.has_errors() {
-            errors.push(Diagnostic::error(format!("{} declares no unit and no stack", self.path), None));
-        }
-        self.conclude(errors, Stack { locals, components })
+        components
     }
 
     /// The generated units of the stack file at `path` and of the stacks within it, each under its names.
@@ -122,7 +165,8 @@ impl Unit<'_> {
 }
 
 impl Component {
-    fn decode(block: &mut Fields, kind: ComponentKind, stack_dir: &AbsPath) -> Self {
+    fn decode(block: &mut Fields, kind: ComponentKind, declaration: Declaration) -> Self {
+        let stack_dir = &block.scope.unit.dir;
         let mut text = |name| {
             let text: String = block.required(name);
             if text.trim().is_empty() && block.is_sound() {
@@ -146,11 +190,22 @@ impl Component {
             source,
             path,
             dir,
-            values: block.optional("values").map(|Mapping(values)| values),
+            values: None,
             no_dot_terragrunt_stack,
             no_validation: block.optional("no_validation"),
-            span: block.finish().span,
+            span: block.origin().span,
+            declaration,
         }
+    }
+
+    fn block(&self) -> &Block {
+        &self.declaration.0.body.blocks[self.declaration.1]
+    }
+
+    fn evaluate_values(&self, scope: &StackScope, file: &mut Fields) -> Option<Value> {
+        let values = file.errors.absorb(eval::evaluate(&self.block().body.attribute("values")?.value, scope))?;
+        let convert = |block: &mut Fields| block.convert("values", &values).map(|Mapping(values)| values);
+        if values.is_null() { None } else { file.decode_block(self.block(), convert) }
     }
 
     fn render(&self) -> Value {
