@@ -19,6 +19,7 @@ mod process;
 mod recovery;
 mod runner;
 mod settings;
+mod stacks;
 mod workdir;
 
 pub use arguments::Arguments;
@@ -29,3 +30,4 @@ pub use outcome::{Info, Outcome};
 pub use process::{Interrupts, Signal};
 pub use runner::Runner;
 pub use settings::{Settings, SourceOverride};
+pub use stacks::StackSelection;

@@ -50,6 +50,7 @@ pub struct Snapshot {
     #[serde(default)]
     serial: u64,
     outputs: Option<Outputs>,
+    resources: Option<Vec<IgnoredAny>>,
 }
 
 type Outputs = BTreeMap<String, Output>;
@@ -75,6 +76,12 @@ impl Snapshot {
             Some(other) => Err(StateError::Version(other)),
             None => Err(StateError::Malformed),
         }
+    }
+
+    /// Whether it certainly holds no resource and no output, as after `destroy`.
+    pub fn is_empty(&self) -> bool {
+        let has_outputs = self.outputs.as_ref().is_some_and(|outputs| !outputs.is_empty());
+        self.resources.as_ref().is_some_and(Vec::is_empty) && !has_outputs
     }
 
     /// Whether this is a later state of the same line as `earlier`.

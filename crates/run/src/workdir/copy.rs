@@ -13,13 +13,13 @@ use crate::files::{self, At};
 
 impl Listing {
     /// Where the files go when they are copied into `dir`. States are left out: what a manifest lists may be deleted.
-    pub(super) fn destinations(&self, dir: &AbsPath) -> BTreeSet<AbsPath> {
+    pub(crate) fn destinations(&self, dir: &AbsPath) -> BTreeSet<AbsPath> {
         let files = self.entries.iter().filter(|(path, metadata)| !metadata.is_dir() && !has_state_name(path));
         files.map(|(path, _)| dir.join(path)).collect()
     }
 
     /// Copies the entries that differ into `dir`, but for states, which are added to `seeds`.
-    pub(super) fn copy_into(&self, dir: &AbsPath, seeds: &mut Vec<Seed>) -> Result<(), Error> {
+    pub(crate) fn copy_into(&self, dir: &AbsPath, seeds: &mut Vec<Seed>) -> Result<(), Error> {
         for (path, metadata) in &self.entries {
             let (from, to) = (self.root.join(path), dir.join(path));
             let present = files::if_present(fs::symlink_metadata(&to)).at("read", &to)?;
@@ -80,7 +80,7 @@ fn copy(from: &AbsPath, metadata: &Metadata, to: &AbsPath) -> io::Result<()> {
 }
 
 /// Removes a file below `top`, and the directories that this leaves empty.
-pub(super) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
+pub(crate) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
     let parents = || path.ancestors().skip(1).take_while(|parent| parent != top && parent.is_within(top));
     let is_real_dir = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir());
     if is_real_dir || is_state(path) || parents().any(|parent| parent.as_path().is_symlink()) {
@@ -92,7 +92,7 @@ pub(super) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
 }
 
 /// Empties `dir` of everything but states, and the choice of workspace that says which of them is in use.
-pub(super) fn clear(dir: &AbsPath) -> Result<(), Error> {
+pub(crate) fn clear(dir: &AbsPath) -> Result<(), Error> {
     for (name, kind) in files::list(dir)? {
         let path = dir.join(&name);
         // In the engine's data directory, `terraform.tfstate` only describes the backend.

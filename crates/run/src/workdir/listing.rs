@@ -12,18 +12,22 @@ use super::LOCK_FILE;
 use crate::Error;
 use crate::files::{self, At, Fingerprint};
 
-pub(super) struct Listing {
+pub(crate) struct Listing {
     pub root: AbsPath,
     /// Relative to `root`. A directory comes before what is in it.
     pub entries: Vec<(String, Metadata)>,
 }
 
 /// `include_in_copy` and `exclude_from_copy`.
-pub(super) struct Selection {
+pub(crate) struct Selection {
     include: Vec<Glob>,
     exclude: Vec<Glob>,
     /// Never copied into itself, whatever its name.
     download_dir: AbsPath,
+    /// Names that are left out wherever they are.
+    skipped: &'static [&'static str],
+    /// How the top directory is treated.
+    start: Within,
 }
 
 impl Selection {
@@ -38,7 +42,15 @@ impl Selection {
             include: include.chain(also.iter().copied()).map(glob).collect::<Result<_, _>>()?,
             exclude: exclude.map(glob).collect::<Result<_, _>>()?,
             download_dir: download_dir.clone(),
+            skipped: &[unit::CACHE_DIR],
+            start: Within::Visible,
         })
+    }
+
+    /// Everything but what has one of the `skipped` names, for a copy in `destination`.
+    pub(crate) fn all_but(skipped: &'static [&'static str], destination: &AbsPath) -> Self {
+        let (include, exclude) = Default::default();
+        Self { include, exclude, download_dir: destination.clone(), skipped, start: Within::Included }
     }
 }
 
@@ -53,9 +65,9 @@ enum Within {
 impl Listing {
     /// A directory of the user's: without names that start with a dot, unless they are included, and with links
     /// followed.
-    pub(super) fn of_local(root: &AbsPath, selection: &Selection) -> Result<Self, Error> {
+    pub(crate) fn of_local(root: &AbsPath, selection: &Selection) -> Result<Self, Error> {
         let mut listing = Self { root: root.clone(), entries: Vec::new() };
-        listing.select("", Within::Visible, selection, &mut Vec::new())?;
+        listing.select("", selection.start, selection, &mut Vec::new())?;
         Ok(listing)
     }
 
@@ -100,7 +112,7 @@ impl Listing {
                 within
             };
             let may_hold_included = || selection.include.iter().any(|glob| glob.may_match_below(&relative));
-            let is_cache = name == ".terragrunt-cache" || path == selection.download_dir;
+            let is_cache = selection.skipped.contains(&name.as_str()) || path == selection.download_dir;
             if is_cache || (here == Within::Hidden && !may_hold_included()) {
                 continue;
             }

@@ -16,7 +16,7 @@ const TYPE_DESCRIPTION: &[u8] =
 /// The number that the description gives the type, doubled as gob doubles a positive integer.
 const TYPE_NUMBER: usize = 128;
 
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     path: AbsPath,
     /// The manifests of subdirectories. Terrane lists everything in the top one.
     nested: Vec<AbsPath>,
@@ -25,7 +25,7 @@ pub(super) struct Manifest {
 
 impl Manifest {
     /// A missing or damaged manifest lists nothing, and no entry can name a file outside its directory.
-    pub(super) fn read(path: AbsPath) -> Result<Self, Error> {
+    pub(crate) fn read(path: AbsPath) -> Result<Self, Error> {
         let mut manifest = Self { path: path.clone(), nested: Vec::new(), files: BTreeSet::new() };
         let mut pending = vec![path];
         while let Some(path) = pending.pop() {
@@ -42,7 +42,7 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub(super) fn replace(&mut self, files: BTreeSet<AbsPath>) -> Result<(), Error> {
+    pub(crate) fn replace(&mut self, files: BTreeSet<AbsPath>) -> Result<(), Error> {
         if files == self.files {
             return Ok(());
         }

@@ -1,13 +1,13 @@
 //! A unit's working directory, in Terragrunt's place and layout: the source's package, the unit's own files over it,
 //! and generated files over both. Only what differs is written.
 
-mod copy;
+pub(crate) mod copy;
 mod generate;
-mod listing;
+pub(crate) mod listing;
 mod lock;
-mod manifest;
+pub(crate) mod manifest;
 mod package;
-mod seed;
+pub(crate) mod seed;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -10,7 +10,7 @@ use state::{Location, Snapshot};
 use crate::Error;
 use crate::files::{self, At, Fingerprint};
 
-pub(super) struct Seed {
+pub(crate) struct Seed {
     pub from: AbsPath,
     pub to: AbsPath,
 }
@@ -19,14 +19,14 @@ pub(super) fn has_state_name(path: &str) -> bool {
     path.ends_with(".tfstate") || path.ends_with(".tfstate.backup")
 }
 
-pub(super) fn is_state(path: &AbsPath) -> bool {
+pub(crate) fn is_state(path: &AbsPath) -> bool {
     has_state_name(path.as_str()) || state::looks_like_state(path.as_path())
 }
 
 impl Seed {
     /// Copies the state unless that would lose anything. `planted` remembers, by destination, what was last copied.
     /// `is_in_use` tells whether the engine may be using a file as its state.
-    pub(super) fn plant(
+    pub(crate) fn plant(
         &self,
         planted: &mut BTreeMap<String, String>,
         is_in_use: impl Fn(&AbsPath) -> bool,
