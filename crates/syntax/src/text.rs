@@ -35,10 +35,10 @@ fn is_visible(character: char) -> bool {
     String::from_iter([' ', character]).escape_debug().count() == 2
 }
 
-/// The value of a `Text` token. Backslashes count only in quotes; each bad one goes to `invalid`.
-pub(crate) fn unescape(written: &str, quoted: bool, mut invalid: impl FnMut(Range<usize>)) -> Cow<'_, str> {
+/// The value of a `Text` token. Backslashes count only in quotes. Also gives the first bad escape, if any.
+pub(crate) fn unescape(written: &str, quoted: bool) -> (Cow<'_, str>, Option<Range<usize>>) {
     let is_special = |byte: u8| matches!(byte, b'$' | b'%') || quoted && byte == b'\\';
-    let mut value = String::new();
+    let (mut value, mut invalid) = (String::new(), None);
     let (mut copied, mut offset) = (0, 0);
     while let Some(plain) = written.as_bytes()[offset..].iter().copied().position(is_special) {
         offset += plain;
@@ -47,7 +47,7 @@ pub(crate) fn unescape(written: &str, quoted: bool, mut invalid: impl FnMut(Rang
             [b'%', b'%', b'{', ..] => ('%', 2),
             [b'\\', ..] => backslash_escape(&written[offset..]).unwrap_or_else(|| {
                 let end = written.ceil_char_boundary(offset + 2);
-                invalid(offset..end);
+                invalid.get_or_insert(offset..end);
                 (char::REPLACEMENT_CHARACTER, end - offset)
             }),
             _ => {
@@ -60,7 +60,7 @@ pub(crate) fn unescape(written: &str, quoted: bool, mut invalid: impl FnMut(Rang
         offset += length;
         copied = offset;
     }
-    if copied == 0 { Cow::Borrowed(written) } else { Cow::Owned(value + &written[copied..]) }
+    (if copied == 0 { Cow::Borrowed(written) } else { Cow::Owned(value + &written[copied..]) }, invalid)
 }
 
 /// The character, and the length of its escape.

@@ -53,12 +53,13 @@ impl<'a> Parser<'a> {
     /// Takes a `Text` token, and gives its value.
     pub(super) fn literal_text(&mut self, quoted: bool) -> Cow<'a, str> {
         let token = self.take();
-        let text = unescape(self.text_of(token), quoted, |escape| {
+        let (text, invalid) = unescape(self.text_of(token), quoted);
+        if let Some(escape) = invalid {
             let span = self.span(token.start + escape.start as u32, token.start + escape.end as u32);
             self.diagnostics.push(Diagnostic::error("Invalid escape", span).help(
                 r#"The escapes are \n, \r, \t, \", \\, and a character's number as \uXXXX or \UXXXXXXXX. Write a backslash twice."#,
             ));
-        });
+        }
         match text.strip_suffix("\r\n") {
             Some(line) if !quoted && !self.keeps_carriage_returns => Cow::Owned([line, "\n"].concat()),
             _ => text,

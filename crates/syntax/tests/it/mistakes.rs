@@ -35,7 +35,7 @@ fn each_bad_expression_gets_one_error() {
         ("f(a..., b)", "1:7 Expected `)`, found `,`"),
         ("a::b", "1:5 Expected `(` after the function's name, found the end of the text"),
         ("\"a\nb\"", "1:1 This string is not closed on its line"),
-        (r#""a\d""#, "1:3 Invalid escape"),
+        (r#""a\d\e""#, "1:3 Invalid escape"),
         (r#""\ud800""#, "1:2 Invalid escape"),
         (r#""\u+123""#, "1:2 Invalid escape"),
         (r#""${a b}""#, "1:6 Expected `}`, found `b`"),
