@@ -111,7 +111,10 @@ impl Unit<'_> {
             Err(errors) => return Err(errors),
         };
         if state.entries().is_none_or(|outputs| !outputs.is_empty()) {
-            let outputs = if allowed { self.fill_in(block, state)? } else { state };
+            let outputs = match allowed {
+                true => self.fill_in(block, self.mock_unapplied(block, &target, fetched, state))?,
+                false => state,
+            };
             return Ok(available(
                 Some(outputs),
                 "Its state does not hold it. Has it been applied since the output was added?",
@@ -119,6 +122,18 @@ impl Unit<'_> {
         }
         let outputs = self.stand_in(block, allowed, rendering)?;
         Ok(Available { outputs, awaits_apply: true, shortfall: "It has not been applied, so only its mocks count." })
+    }
+
+    /// The `state` of a stack, with the mocks of each of its units that has no outputs yet.
+    fn mock_unapplied(&self, block: &Dependency, target: &Target, fetched: &Fetched, state: Value) -> Value {
+        let (Target::Stack(units), Some(mocks)) = (target, &block.mock_outputs) else { return state };
+        let is_unapplied =
+            |unit| matches!(fetched.get(unit), Some(Ok(outputs)) if outputs.entries().is_some_and(<[_]>::is_empty));
+        units.iter().filter(|(_, unit)| is_unapplied(unit)).fold(state, |all, (names, _)| {
+            let Some(own) = names.iter().try_fold(mocks, |mocks, name| mocks.get(name)) else { return all };
+            self.record(Read::Mocks(block.name.as_str().into()));
+            overlay(&all, &under(names, own.clone().with_marks(Marks::MOCK)), Depth::Maps)
+        })
     }
 
     /// `state`, with the mocks merged in if the block asks for that.
@@ -177,13 +192,16 @@ fn state_of(block: &Dependency, target: &Target, fetched: &Fetched) -> Result<Op
             for (names, unit) in units {
                 let Some(outputs) = fetched.get(unit).cloned().transpose()? else { return Ok(None) };
                 if outputs.entries().is_none_or(|outputs| !outputs.is_empty()) {
-                    let nested = names.iter().rfold(outputs, |inner, name| Value::object([(name.as_str(), inner)]));
-                    all = overlay(&all, &nested, Depth::Maps);
+                    all = overlay(&all, &under(names, outputs), Depth::Maps);
                 }
             }
             Ok(Some(all))
         }
     }
+}
+
+fn under(names: &[String], value: Value) -> Value {
+    names.iter().rfold(value, |inner, name| Value::object([(name.as_str(), inner)]))
 }
 
 fn needs_itself(block: &Dependency) -> Diagnostic {
