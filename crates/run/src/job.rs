@@ -200,9 +200,9 @@ impl<'a> Job<'a> {
 
     fn outcome(self, has_changes: bool) -> Outcome {
         match self.recovered.into_inner() {
-            Some(Recovered::Ignored(block)) => Outcome::Ignored { block },
+            Some(Recovered::Ignored(block)) if !has_changes => Outcome::Ignored { block },
             Some(Recovered::Retried(block)) => Outcome::Succeeded { has_changes, retried: Some(block) },
-            None => Outcome::Succeeded { has_changes, retried: None },
+            _ => Outcome::Succeeded { has_changes, retried: None },
         }
     }
 

@@ -86,7 +86,9 @@ fn supervise(command: &mut Command, wiring: Wiring, show: Take<'_>, interrupts: 
         }
     };
     let pipes = child.stdout.take().zip(child.stderr.take());
-    let drained = pipes.map_or(Ok(()), |(stdout, stderr)| pipes::drain(stdout, stderr, &take));
+    // What a program left running in the background may hold the pipes for ever.
+    let is_over = || interrupts.received().is_some() && relay::has_ended(&child);
+    let drained = pipes.map_or(Ok(()), |(stdout, stderr)| pipes::drain(stdout, stderr, &take, is_over));
     let status = interrupts.wait(&mut child)?;
     let [stdout, stderr] = kept.into_inner();
     drained.map(|()| Output { status, stdout, stderr })

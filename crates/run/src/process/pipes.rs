@@ -10,9 +10,15 @@ pub(super) type Take<'a> = &'a (dyn Fn(Stream, &[u8]) + Sync);
 /// A longer line is passed on in pieces.
 const MAX_LINE: usize = 8 << 20;
 
-/// Hands what arrives to `take` until both pipes are closed. Half a line is held back unless the program pauses.
+/// Hands what arrives to `take` until both pipes are closed, or they are quiet and `is_over`. Half a line is held
+/// back unless the program pauses.
 #[cfg(unix)]
-pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) -> io::Result<()> {
+pub(super) fn drain(
+    stdout: ChildStdout,
+    stderr: ChildStderr,
+    take: Take<'_>,
+    is_over: impl Fn() -> bool,
+) -> io::Result<()> {
     use std::fs::File;
     use std::os::fd::OwnedFd;
 
@@ -22,12 +28,14 @@ pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) ->
     let pipes = [(Stream::Stdout, OwnedFd::from(stdout)), (Stream::Stderr, OwnedFd::from(stderr))];
     let mut open = Vec::from(pipes.map(|(stream, pipe)| Lines::new(stream, File::from(pipe))));
     while !open.is_empty() {
-        let timeout = open.iter().any(|lines| !lines.held.is_empty()).then_some(&PAUSE);
         let mut polled: Vec<_> = open.iter().map(|lines| PollFd::new(&lines.pipe, PollFlags::IN)).collect();
-        rustix::io::retry_on_intr(|| poll(&mut polled, timeout))?;
+        rustix::io::retry_on_intr(|| poll(&mut polled, Some(&PAUSE)))?;
         let ready: Vec<bool> = polled.iter().map(|pipe| !pipe.revents().is_empty()).collect();
         if !ready.contains(&true) {
             open.iter_mut().for_each(|lines| lines.flush(take));
+            if is_over() {
+                break;
+            }
         }
         let mut ready = ready.into_iter();
         open.retain_mut(|lines| ready.next() != Some(true) || lines.read(take));
@@ -37,7 +45,7 @@ pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) ->
 
 /// Without `poll`, a pause cannot be told from the end of a read.
 #[cfg(not(unix))]
-pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>) -> io::Result<()> {
+pub(super) fn drain(stdout: ChildStdout, stderr: ChildStderr, take: Take<'_>, _: impl Fn() -> bool) -> io::Result<()> {
     fn pump(mut lines: Lines<impl Read>, take: Take<'_>) {
         while lines.read(take) {
             lines.flush(take);

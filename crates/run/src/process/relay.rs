@@ -75,6 +75,11 @@ pub(super) fn send(id: u32, signal: Signal) {
     }
 }
 
+pub(super) fn has_ended(child: &Child) -> bool {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT | WaitIdOptions::NOHANG;
+    !matches!(waitid(WaitId::Pid(Pid::from_child(child)), options), Ok(None))
+}
+
 /// Leaves the child unreaped, so that its id cannot go to another process while it is still listed.
 pub(super) fn remove_once_ended(relay: &Mutex<Relay>, child: &Child) {
     let ended = || waitid(WaitId::Pid(Pid::from_child(child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);

@@ -23,4 +23,8 @@ pub(super) fn start(_: &Arc<Mutex<Relay>>) -> io::Result<()> {
 
 pub(super) fn send(_: u32, _: Signal) {}
 
+pub(super) fn has_ended(_: &Child) -> bool {
+    false
+}
+
 pub(super) fn remove_once_ended(_: &Mutex<Relay>, _: &Child) {}
