@@ -102,13 +102,8 @@ impl Generation<'_> {
         let refusal = |cause: &dyn std::fmt::Display| unusable(component, cause);
         let map = &self.runner.repository.settings().source_map;
         let address = source::map_source(&component.source, map).map_err(|error| refusal(&error))?;
-        if stack_dir.join(&address).as_path().is_dir() {
-            return Ok((stack_dir.join(&address), None));
-        }
-        if let Some((origin, package)) = self.origin(stack_dir)
-            && origin.join(&address).as_path().is_dir()
-        {
-            return Ok((origin.join(&address), package));
+        if let Some(found) = self.nearby(stack_dir, &address) {
+            return Ok(found);
         }
         let source = Source::parse(&address, stack_dir).map_err(|error| refusal(&error))?;
         let launch = |command: &mut std::process::Command| {
@@ -124,7 +119,21 @@ impl Generation<'_> {
         }
     }
 
-    /// Where a nested stack was copied from. Its relative sources may have been written for that place.
+    /// The directory that `address` names, if it is a path. In a nested stack, Terragrunt takes it from the generated
+    /// directory, but from the stack's origin under its experiment, and repositories are written for either.
+    fn nearby(&self, stack_dir: &AbsPath, address: &str) -> Option<(AbsPath, Option<AbsPath>)> {
+        let exists = |(dir, _): &(AbsPath, _)| dir.as_path().is_dir();
+        let from_origin = || self.origin(stack_dir).map(|(dir, package)| (dir.join(address), package)).filter(exists);
+        match Some((stack_dir.join(address), None)).filter(exists) {
+            // A generated neighbour only happens to have the name.
+            Some((dir, _)) if is_in_generated_tree(&dir) && !dir.is_within(stack_dir) => {
+                from_origin().or(Some((dir, None)))
+            }
+            here => here.or_else(from_origin),
+        }
+    }
+
+    /// Where a nested stack was copied from.
     fn origin(&self, stack_dir: &AbsPath) -> Option<(AbsPath, Option<AbsPath>)> {
         let known = self.placed.lock().get(stack_dir).map(|placed| (placed.source_dir.clone(), placed.package.clone()));
         known.or_else(|| Some((AbsPath::new(fs::read_to_string(stack_dir.join(ORIGIN)).ok()?.trim()).ok()?, None)))
@@ -160,7 +169,8 @@ impl Generation<'_> {
         );
         earlier.extend(manifest.files.iter().cloned());
         // Terragrunt lists nothing of a fetched source, and the engine would load a file that it no longer has.
-        if manifest.files.is_empty() && placed.package.is_some() && is_disposable && is_in_generated_tree(dir) {
+        let may_be_unlisted = || placed.package.is_some() || disabled(&dir.join(UNIT_FILE)).as_path().exists();
+        if manifest.files.is_empty() && is_disposable && may_be_unlisted() {
             let code = files::list(dir)?.into_iter().filter(|(name, _)| is_module_file(name));
             earlier.extend(code.map(|(name, _)| dir.join(&name)));
         }

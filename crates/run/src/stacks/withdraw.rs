@@ -12,7 +12,7 @@ use unit::{CACHE_DIR, Component, STACK_DIR, STACK_FILE, UNIT_FILE, UNIT_JSON_FIL
 
 use super::lock::DirLock;
 use super::place::{MANIFEST, ORIGIN, signed_files};
-use super::record::{Record, fingerprint};
+use super::record::{RECORD, Record, fingerprint};
 use super::{Contents, Generation, is_in_generated_tree};
 use crate::files::{self, At};
 use crate::workdir::LOCK_FILE;
@@ -32,8 +32,12 @@ impl Generation<'_> {
     /// Withdraws all that the stack in `stack_dir` once generated, but for `components`.
     pub(super) fn withdraw(&self, stack_dir: &AbsPath, components: &[Component]) -> Result<(), Error> {
         let live: HashSet<_> = components.iter().map(|component| &component.dir).collect();
+        let found = generated_in(stack_dir, &live);
+        if found.is_empty() && !stack_dir.join(RECORD).as_path().exists() {
+            return Ok(());
+        }
         let _lock = DirLock::acquire(stack_dir);
-        self.withdraw_all(stack_dir, &live, generated_in(stack_dir, &live))
+        self.withdraw_all(stack_dir, &live, found)
     }
 
     /// Withdraws what a stack file that is gone has left. A tree that was generated elsewhere and brought here, as
@@ -99,7 +103,7 @@ impl Generation<'_> {
 }
 
 /// The directories of components in the `.terragrunt-stack` of `stack_dir`, at any depth, outside the `live` ones.
-pub(super) fn generated_in(stack_dir: &AbsPath, live: &HashSet<&AbsPath>) -> BTreeSet<AbsPath> {
+fn generated_in(stack_dir: &AbsPath, live: &HashSet<&AbsPath>) -> BTreeSet<AbsPath> {
     let top = stack_dir.join(STACK_DIR);
     let mut found = BTreeSet::new();
     let mut pending = Vec::from_iter((!top.as_path().is_symlink()).then_some((top, false)));
