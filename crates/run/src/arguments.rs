@@ -113,6 +113,10 @@ impl Arguments {
         self.switch(name) == Some(true)
     }
 
+    pub fn asks_for_help(&self) -> bool {
+        self.has_flag("-help") || self.has_flag("-h")
+    }
+
     /// Whether this destroys, or plans to.
     pub fn is_destroy(&self) -> bool {
         self.command() == "destroy" || self.is_on("-destroy")

@@ -91,9 +91,6 @@ impl Job<'_> {
         if self.runner.settings.backend_bootstrap && self.config.remote_state.is_some() {
             self.say(Level::Warn, format_args!("Terrane cannot create a backend yet, so this one must exist already"));
         }
-        if typed.has_flag("-help") {
-            return self.invoke(dir, typed, &environment, role, wiring);
-        }
         init.begin()?;
         let ended = self.invoke(dir, typed, &environment, role, wiring)?;
         init.finish(typed)?;

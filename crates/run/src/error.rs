@@ -26,6 +26,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn into_diagnostics(self) -> Diagnostics {
+        match self {
+            Self::Config(diagnostics) => diagnostics,
+            other => Diagnostic::error(other.to_string(), None).into(),
+        }
+    }
+
     /// The failing program's own code, and otherwise 1.
     pub fn exit_code(&self) -> u8 {
         match self {

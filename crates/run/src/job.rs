@@ -130,6 +130,10 @@ impl<'a> Job<'a> {
         let job = Self::evaluate(runner, unit, arguments, typed)?;
         job.check_versions()?;
         job.check_identity()?;
+        if let Some(plugin) = job.config.engine.as_ref().filter(|_| runner.settings.wants_engine_plugins) {
+            let error = Diagnostic::error("Terrane cannot run an engine plugin", plugin.origin.span);
+            return Err(error.help("With --no-engine, it runs OpenTofu or Terraform itself.").into());
+        }
         Ok(job)
     }
 

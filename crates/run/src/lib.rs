@@ -16,6 +16,7 @@ mod module;
 mod outcome;
 mod outputs;
 mod process;
+pub mod queue;
 mod recovery;
 mod runner;
 mod settings;

@@ -44,6 +44,7 @@ impl<'a> Runner<'a> {
     pub fn run(&self, unit: &AbsPath, arguments: &Arguments) -> Outcome {
         let outcome = match arguments.command() {
             "" | "version" => self.ask_engine(unit, arguments),
+            _ if arguments.asks_for_help() => self.ask_engine(unit, arguments),
             typed => Job::start(self, unit, arguments, typed).and_then(|job| job.run(arguments)),
         };
         if !matches!(arguments.command(), "plan" | "output" | "show" | "validate") {

@@ -26,6 +26,8 @@ pub struct Settings {
     pub iam_role: Option<String>,
     /// `--backend-bootstrap`
     pub backend_bootstrap: bool,
+    /// `--experiment iac-engine`. Without it, an `engine` block means nothing.
+    pub wants_engine_plugins: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -20,9 +20,6 @@ use self::line::Line;
 use crate::commands::Command;
 use crate::flags::GlobalFlags;
 
-/// The release of Terragrunt whose behaviour Terrane matches.
-const TERRAGRUNT_VERSION: &str = "version v1.0.6";
-
 /// The engine's commands that need no `run --` before them.
 const SHORTCUTS: [&str; 12] = [
     "apply",
@@ -91,7 +88,7 @@ pub(crate) fn program_name() -> &'static str {
 fn grammar() -> clap::Command {
     let name = program_name();
     let grammar = Cli::command().name(name).no_binary_name(true).bin_name(name);
-    if name == "terragrunt" { grammar.version(TERRAGRUNT_VERSION) } else { grammar }
+    if name == "terragrunt" { grammar.version(format!("version v{}", run::TERRAGRUNT_VERSION)) } else { grammar }
 }
 
 /// The grammar as a shell should see it, with each shortcut as a command.

@@ -1,9 +1,17 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
 mod completions;
+mod dag_graph;
 mod eval;
+mod exec;
+mod find;
 mod hcl_fmt;
+mod info_print;
 mod info_strict;
+mod list;
+mod listing;
+mod run;
+mod stack_output;
 
 use clap::Subcommand;
 
@@ -11,9 +19,26 @@ use crate::failure::Outcome;
 use crate::session::Session;
 
 // `defer` leaves a command's flags unbuilt until it is the one chosen.
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
+    /// Run a command of the engine in this unit, or in many
+    Run(run::Run),
+    /// Run another program with the unit's inputs in its environment
+    Exec(exec::Exec),
+    /// Work with the units that stack files generate
+    #[command(subcommand)]
+    Stack(Stack),
+    /// Print the paths of units and stacks, for scripts
+    #[command(visible_alias = "fd")]
+    Find(find::Find),
+    /// Show units and stacks as columns, a table, a tree or a graph
+    #[command(visible_alias = "ls")]
+    List(list::List),
+    /// Show the graph of dependencies
+    #[command(subcommand)]
+    Dag(Dag),
     /// Work on configuration files as text
     #[command(subcommand)]
     Hcl(Hcl),
@@ -28,15 +53,34 @@ pub(crate) enum Command {
 
 #[derive(Subcommand)]
 #[command(defer = true)]
+pub(crate) enum Stack {
+    /// Generate the stacks, and run a command of the engine in all units
+    Run(run::Run),
+    /// Print the outputs of the generated units
+    Output(stack_output::StackOutput),
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub(crate) enum Dag {
+    /// Print it in the DOT language
+    Graph(dag_graph::DagGraph),
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Hcl {
     /// Give every .hcl file under the working directory the canonical layout
     #[command(visible_alias = "format")]
     Fmt(hcl_fmt::HclFmt),
 }
 
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Info {
+    /// Print the unit's working directory, engine and role as JSON
+    Print(info_print::InfoPrint),
     /// List the names that --strict-control takes
     Strict(info_strict::InfoStrict),
 }
@@ -44,6 +88,14 @@ pub(crate) enum Info {
 impl Command {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         match self {
+            Self::Run(command) => command.run(session),
+            Self::Exec(command) => command.run(session),
+            Self::Stack(Stack::Run(command)) => command.for_all().run(session),
+            Self::Stack(Stack::Output(command)) => command.run(session),
+            Self::Find(command) => command.run(session),
+            Self::List(command) => command.run(session),
+            Self::Dag(Dag::Graph(command)) => command.run(session),
+            Self::Info(Info::Print(command)) => command.run(session),
             Self::Hcl(Hcl::Fmt(command)) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),

@@ -2,6 +2,14 @@
 //!
 //! No flag names its variable: `--a-b` reads `TG_A_B` (see `cli::variables`). Each group has a help heading.
 
+mod filter;
 mod global;
+mod queue;
+mod scope;
+mod unit;
 
-pub(crate) use global::GlobalFlags;
+pub(crate) use self::filter::FilterFlags;
+pub(crate) use self::global::GlobalFlags;
+pub(crate) use self::queue::QueueFlags;
+pub(crate) use self::scope::ScopeFlags;
+pub(crate) use self::unit::UnitFlags;

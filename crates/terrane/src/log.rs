@@ -145,6 +145,11 @@ impl Log {
         }
     }
 
+    /// Whether the format asks for the engine's output as it is, and not as lines of the log.
+    pub(crate) fn leaves_output_alone(&self) -> bool {
+        self.level.is_none() || self.preset == Some(Preset::Bare)
+    }
+
     /// How the user sees a unit's directory.
     pub(crate) fn name_of(&self, unit: &AbsPath) -> String {
         if self.absolute_paths { unit.to_string() } else { unit.relative_to(&self.working_dir) }
@@ -160,7 +165,7 @@ impl Log {
         self.allows_color && *IS_TERMINAL
     }
 
-    fn shows(&self, level: Level) -> bool {
+    pub(crate) fn shows(&self, level: Level) -> bool {
         Some(level) <= self.level
     }
 }

@@ -6,6 +6,7 @@ mod failure;
 mod flags;
 mod log;
 mod session;
+mod workspace;
 
 use std::process::ExitCode;
 

@@ -16,11 +16,13 @@ pub(crate) const STACK_SIZE: usize = 64 << 20;
 
 pub(crate) struct Session {
     pub(crate) flags: GlobalFlags,
+    /// The directory of the process.
+    pub(crate) current_dir: AbsPath,
     /// `--working-dir`, or else the directory of the process.
     pub(crate) working_dir: AbsPath,
     /// The files that diagnostics point into.
     pub(crate) sources: Arc<Sources>,
-    pub(crate) log: Arc<Log>,
+    pub(crate) log: Log,
     lost_output: OnceLock<io::Error>,
 }
 
@@ -31,8 +33,8 @@ impl Session {
         if flags.working_dir.is_some() && !working_dir.as_path().is_dir() {
             return Err(format!("the working directory {working_dir} does not exist"));
         }
-        let log = Arc::new(Log::new(&flags, working_dir.clone()));
-        Ok(Self { flags, working_dir, sources: Arc::default(), log, lost_output: OnceLock::new() })
+        let log = Log::new(&flags, working_dir.clone());
+        Ok(Self { flags, current_dir, working_dir, sources: Arc::default(), log, lost_output: OnceLock::new() })
     }
 
     /// Call before using rayon, so that its threads have room to evaluate. A command for one unit starts none.

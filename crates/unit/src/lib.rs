@@ -6,10 +6,12 @@
 mod config;
 mod cycles;
 mod dependencies;
+mod discovery;
 mod disk;
 mod features;
 mod fields;
 mod file;
+mod filter;
 mod functions;
 mod includes;
 mod lazy;
@@ -32,6 +34,8 @@ pub use config::{
     Hook, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
 pub use dependencies::{Edge, Edges};
+pub use discovery::{Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
+pub use filter::Filters;
 pub use functions::signatures;
 pub use reads::Read;
 pub use render::to_hcl;

@@ -16,7 +16,7 @@ use crate::{Request, Settings, UNIT_FILE, UNIT_JSON_FILE, Unit};
 /// Everything that the units of one process share. Any number of threads may use it.
 pub struct Repository {
     settings: Settings,
-    sources: Sources,
+    sources: Arc<Sources>,
     pub(crate) disk: Disk,
     unit_files: Derived<Arc<ConfigFile>>,
     stack_files: Derived<Arc<ConfigFile>>,
@@ -35,9 +35,14 @@ pub struct Repository {
 
 impl Repository {
     pub fn new(settings: Settings) -> Self {
+        Self::with_sources(settings, Arc::default())
+    }
+
+    /// For a caller whose other diagnostics point into `sources` too.
+    pub fn with_sources(settings: Settings, sources: Arc<Sources>) -> Self {
         Self {
             settings,
-            sources: Sources::default(),
+            sources,
             disk: Disk::default(),
             unit_files: Derived::default(),
             stack_files: Derived::default(),

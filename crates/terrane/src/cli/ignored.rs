@@ -1,10 +1,14 @@
 //! The parts of Terragrunt's command line that Terrane does not have: harmless flags, and commands that it refuses.
 
-/// They tune caches, tips and telemetry that Terrane lacks, or ask for what it always does.
+/// They ask for what Terrane always does, or tune something that it lacks, such as tips and telemetry.
 const SWITCHES: &[&str] = &[
+    "backend-require-bootstrap",
+    "dependency-fetch-output-from-state",
+    "disable-bucket-update",
     "disable-command-validation",
     "disable-dependent-modules",
     "engine-skip-check",
+    "filter-allow-destroy",
     "hidden",
     "include-module-prefix",
     "no-cas",
@@ -22,6 +26,9 @@ const WITH_VALUE: &[&str] = &[
     "cas-clone-depth",
     "engine-cache-path",
     "engine-log-level",
+    "iam-assume-role-duration",
+    "iam-assume-role-session-name",
+    "iam-assume-role-web-identity-token",
     "no-tip",
     "provider-cache-dir",
     "provider-cache-hostname",

@@ -4,7 +4,7 @@ mod diff;
 mod files;
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{fs, io};
@@ -14,6 +14,7 @@ use diag::{Diagnostic, Diagnostics, SourceFile};
 use rayon::prelude::*;
 
 use crate::failure::{Outcome, failure};
+use crate::flags::FilterFlags;
 use crate::session::Session;
 
 #[derive(Args)]
@@ -36,6 +37,8 @@ pub(crate) struct HclFmt {
     /// Format at most this many files at once [default: one for each core]
     #[arg(long, value_name = "N")]
     parallelism: Option<NonZeroUsize>,
+    #[command(flatten)]
+    filter: FilterFlags,
 }
 
 /// A file as it was read, and its text in the canonical layout.
@@ -54,7 +57,7 @@ impl HclFmt {
             Some(file) => vec![self.format_file(session.working_dir.join(file).as_path(), session)],
             None => {
                 session.use_all_cores();
-                let files = files::find(session.working_dir.as_path(), &self.exclude_dir)?;
+                let files = self.selected(files::find(session.working_dir.as_path(), &self.exclude_dir)?, session)?;
                 let batch = self.parallelism.map_or(1, |limit| files.len().div_ceil(limit.get()));
                 files.par_iter().with_min_len(batch).map(|path| self.format_file(path, session)).collect()
             }
@@ -72,6 +75,16 @@ impl HclFmt {
             }
         }
         errors.or(ExitCode::SUCCESS)
+    }
+
+    /// Filters see each file's path where they would see a unit's.
+    fn selected(&self, mut files: Vec<PathBuf>, session: &Session) -> Result<Vec<PathBuf>, Diagnostics> {
+        let (filters, root) = (self.filter.filters(session)?, &session.working_dir);
+        match filters.selects_file(root, root) {
+            Some(_) => files.retain(|file| filters.selects_file(&root.join(&file.to_string_lossy()), root) == Some(true)),
+            None => return Err(failure("`hcl fmt` selects files, so its filters can only be paths and names")),
+        }
+        Ok(files)
     }
 
     fn format_file(&self, path: &Path, session: &Session) -> Result<Option<Change>, Diagnostics> {

@@ -14,7 +14,7 @@ pub(crate) struct GlobalFlags {
     #[arg(long, global = true)]
     pub(crate) non_interactive: bool,
 
-    /// Print no colour, and tell the engine so. NO_COLOR does the same
+    /// Print no colour, as with NO_COLOR, and give the engine -no-color
     #[arg(long, global = true)]
     pub(crate) no_color: bool,
 
@@ -57,6 +57,11 @@ impl GlobalFlags {
     /// Whether the user asked for no colour, as opposed to merely using a pipe.
     pub(crate) fn refuses_color(&self) -> bool {
         self.no_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+    }
+
+    /// Whether the user has switched on this experiment of Terragrunt's.
+    pub(crate) fn tries(&self, experiment: &str) -> bool {
+        self.experiment_mode || self.experiment.iter().any(|name| name == experiment)
     }
 
     /// Whether the strict control of this name is on.

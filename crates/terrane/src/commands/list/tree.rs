@@ -1,0 +1,69 @@
+use std::collections::HashMap;
+
+use crate::commands::listing::Listing;
+
+/// Labels with their children. The first is the root.
+pub(super) struct Tree(Vec<(String, Vec<usize>)>);
+
+const ROOT: usize = 0;
+
+impl Tree {
+    pub(super) fn of_directories(listing: &Listing) -> Self {
+        let (mut tree, mut known) = (Self::new(), HashMap::new());
+        for &node in &listing.nodes {
+            let path = listing.path(node);
+            let (mut names, mut parent) = (path.split('/').filter(|name| *name != ".").peekable(), ROOT);
+            while let Some(name) = names.next() {
+                let label = if names.peek().is_none() { listing.paint(listing.discovery[node].kind, name) } else { name.to_owned() };
+                parent = *known.entry((parent, name.to_owned())).or_insert_with(|| tree.add(parent, label));
+            }
+        }
+        tree
+    }
+
+    /// A unit stands under each that it waits for. Its own dependents stand under only the last of those places, so
+    /// that the tree is no larger than the graph.
+    pub(super) fn of_dependents(listing: &Listing) -> Self {
+        let (mut tree, waits_for) = (Self::new(), listing.waits_for());
+        let mut last_places = Vec::new();
+        for (place, &node) in listing.nodes.iter().enumerate() {
+            let mut awaited: Vec<usize> = waits_for.dependencies(place).iter().copied().filter(|&other| other < place).collect();
+            awaited.sort_by_cached_key(|&other| listing.path(listing.nodes[other]));
+            let parents = awaited.iter().map(|&other| last_places[other]).chain(awaited.is_empty().then_some(ROOT));
+            let last = parents.fold(ROOT, |_, parent| tree.add(parent, listing.painted(node)));
+            last_places.push(last);
+        }
+        // Small trees come first, where the large ones do not hide them.
+        let mut sizes = vec![1; tree.0.len()];
+        for (index, (_, children)) in tree.0.iter().enumerate().rev() {
+            sizes[index] += children.iter().map(|&child| sizes[child]).sum::<usize>();
+        }
+        tree.0[ROOT].1.sort_by_key(|&root| sizes[root]);
+        tree
+    }
+
+    pub(super) fn render(&self) -> String {
+        let mut text = String::new();
+        let mut pending = vec![(ROOT, String::new(), String::new())];
+        while let Some((index, branch, indent)) = pending.pop() {
+            let (label, children) = &self.0[index];
+            text += &format!("{branch}{label}\n");
+            for (from_last, &child) in children.iter().rev().enumerate() {
+                let (branch, below) = if from_last == 0 { ("╰── ", "    ") } else { ("├── ", "│   ") };
+                pending.push((child, format!("{indent}{branch}"), format!("{indent}{below}")));
+            }
+        }
+        text
+    }
+
+    fn new() -> Self {
+        Self(vec![(".".to_owned(), Vec::new())])
+    }
+
+    fn add(&mut self, parent: usize, label: String) -> usize {
+        let index = self.0.len();
+        self.0.push((label, Vec::new()));
+        self.0[parent].1.push(index);
+        index
+    }
+}

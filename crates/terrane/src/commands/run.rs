@@ -1,0 +1,151 @@
+mod summary;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+use diag::Diagnostics;
+use run::queue::{Queue, Report, Verdict};
+use run::{Arguments, Error, Events, Level};
+
+use crate::failure::{Outcome, failure};
+use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::session::Session;
+use crate::workspace::Workspace;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  terrane run -- workspace list                     Any command of the engine, in this unit
+  terrane run --all -- apply                        Every unit, dependencies first
+  terrane run --filter '...vpc' -- plan             vpc, and all that depends on it
+  terrane run --all --out-dir plans -- plan         Save a plan for each unit, and then
+  terrane run --all --out-dir plans -- apply        apply exactly those
+  terrane run --all -- plan -detailed-exitcode      Exit with 2 if any unit has changes")]
+pub(crate) struct Run {
+    /// The engine's command and its arguments
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    scope: ScopeFlags,
+    #[command(flatten)]
+    queue: QueueFlags,
+    #[command(flatten)]
+    unit: UnitFlags,
+}
+
+impl Run {
+    pub(crate) fn for_all(mut self) -> Self {
+        self.scope.all = true;
+        self
+    }
+
+    pub(crate) fn run(self, session: &Session) -> Outcome {
+        let workspace = Workspace::new(session, &self.unit, self.scope.is_many());
+        let arguments = Arguments::new(&self.words);
+        if arguments.asks_for_help() {
+            session.log.info("This is the engine's help. `terrane run --help` has Terrane's own flags.");
+            return Ok(status(&workspace, workspace.runner().run(&workspace.unit_file, &arguments)));
+        }
+        let report = if self.scope.is_many() { self.in_queue(&workspace, &arguments) } else { in_one_unit(&workspace, &arguments) };
+        // Even when nothing ran, so that an earlier run's report does not pass for this one's.
+        let report = report.map_err(|errors| session.report(errors));
+        let nothing = Report { arguments, runs: Vec::new() };
+        let written = self.queue.write_report(report.as_ref().unwrap_or(&nothing), &session.working_dir);
+        let status = report.map_or(1, |report| report.exit_code(workspace.interrupts.received()));
+        match written {
+            Err(errors) if matches!(status, 0 | 2) => return Err(errors),
+            Err(errors) => session.report(errors),
+            Ok(()) => {}
+        }
+        Ok(status.into())
+    }
+
+    fn in_queue(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
+        let (session, runner, words) = (workspace.session, workspace.runner(), arguments.to_vec());
+        let (mut discovery, selected) = self.scope.select(workspace, &runner, &words)?;
+        let queue = Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
+        drop(discovery);
+        announce(&queue, workspace);
+        if !queue.units().is_empty() && !is_confirmed(arguments, queue.units().len(), session)? {
+            return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
+        }
+
+        workspace.catch_signals()?;
+        if matches!(arguments.command(), "graph" | "output" | "providers" | "show" | "state" | "validate" | "version") {
+            workspace.terminal.hold_data();
+        }
+        let report = queue.run(|run| {
+            workspace.terminal.release(&run.dir);
+            run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
+        });
+        let report = report.map_err(Error::into_diagnostics)?;
+
+        let failed = report.runs.iter().filter(|run| run.verdict() == Verdict::Failed);
+        let failed: Vec<String> = failed.map(|run| session.log.name_of(&run.dir)).collect();
+        if !failed.is_empty() {
+            session.log.error(&format!("Failed in {}", failed.join(", ")));
+        }
+        if !(self.queue.summary_disable || arguments.command() == "output" || arguments.has_flag("-json")) {
+            session.print(summary::render(&report, self.queue.summary_per_unit, &session.log));
+        }
+        Ok(report)
+    }
+}
+
+fn in_one_unit(workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
+    workspace.catch_signals()?;
+    let run = run::queue::Run::of(&workspace.unit_file.dir(), || workspace.runner().run(&workspace.unit_file, arguments));
+    run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
+    Ok(Report { arguments: arguments.clone(), runs: vec![run] })
+}
+
+/// Prints the failure of the unit in the working directory, if it failed.
+pub(super) fn status(workspace: &Workspace, outcome: run::Outcome) -> ExitCode {
+    if let run::Outcome::Failed(error) = &outcome {
+        tell(workspace, &workspace.unit_file.dir(), error);
+    }
+    workspace.interrupts.received().map_or(outcome.exit_code(), run::Signal::exit_code).into()
+}
+
+fn tell(workspace: &Workspace, unit: &paths::AbsPath, error: &Error) {
+    match error {
+        Error::Config(diagnostics) => workspace.terminal.report(diagnostics),
+        _ => workspace.terminal.message(unit, Level::Error, format_args!("{error}")),
+    }
+}
+
+fn announce(queue: &Queue, workspace: &Workspace) {
+    let log = &workspace.session.log;
+    for (dir, why) in queue.excluded() {
+        workspace.terminal.message(dir, Level::Info, format_args!("Left out, because {why}"));
+    }
+    match queue.units() {
+        [] => log.warn("There is no unit to run"),
+        units => {
+            let lines: String = units.iter().map(|unit| format!("\n- Unit {}", log.name_of(&unit.dir))).collect();
+            log.info(&format!("The queue, in order:{lines}"));
+        }
+    }
+}
+
+/// The engine will not ask in each unit, so this asks once for all.
+fn is_confirmed(arguments: &Arguments, count: usize, session: &Session) -> Result<bool, Diagnostics> {
+    let units = if count == 1 { "the unit".to_owned() } else { format!("the {count} units") };
+    let question = match arguments.command() {
+        _ if session.flags.non_interactive => return Ok(true),
+        "apply" => format!("Apply {units} of this queue?"),
+        "destroy" => format!("Destroy everything in {units} of this queue? This cannot be undone."),
+        "state" => format!("Run `state` in {units} of this queue?"),
+        _ => return Ok(true),
+    };
+    // The answer decides, whether or not the question could be shown.
+    let _ = write!(io::stderr(), "{question} (y/n) ");
+    match io::stdin().lines().next() {
+        Some(Ok(answer)) => Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")),
+        _ => {
+            let _ = writeln!(io::stderr());
+            Err(failure("Nobody answered. Where nobody can, pass --non-interactive"))
+        }
+    }
+}

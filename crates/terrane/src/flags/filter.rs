@@ -1,0 +1,80 @@
+use std::io::ErrorKind;
+
+use clap::{Args, ValueHint};
+use diag::Diagnostics;
+use unit::Filters;
+
+use crate::failure::failure;
+use crate::session::Session;
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub(crate) struct FilterFlags {
+    /// Select by name, ./path, attribute=value, !negation, a | intersection, dependencies... and ...dependents
+    #[arg(long, value_name = "QUERY")]
+    filter: Vec<String>,
+
+    /// Read a query from each line of this file [default: .terragrunt-filters]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    filters_file: Option<String>,
+
+    /// Read no such file
+    #[arg(long)]
+    no_filters_file: bool,
+
+    #[arg(long, hide = true)]
+    filter_affected: bool,
+
+    /// As --filter '{GLOB}'
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    queue_include_dir: Vec<String>,
+
+    /// As --filter '!{GLOB}'
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    queue_exclude_dir: Vec<String>,
+
+    /// Leave out what each line of this file selects [default: .terragrunt-excludes]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    queue_excludes_file: Option<String>,
+
+    /// As --filter 'reading=GLOB'
+    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    queue_include_units_reading: Vec<String>,
+
+    /// As --filter '{./**}...'
+    #[arg(long, alias = "external", hide_short_help = true)]
+    queue_include_external: bool,
+}
+
+impl FilterFlags {
+    /// Whether these ask for many units even without `--all`.
+    pub(crate) fn imply_all(&self) -> bool {
+        !self.filter.is_empty() || self.filter_affected
+    }
+
+    /// Those of the flags and of the files. The error holds every mistake in them.
+    pub(crate) fn filters(&self, session: &Session) -> Result<Filters, Diagnostics> {
+        if self.filter_affected {
+            return Err(failure("Terrane cannot select units by their changes in git yet"));
+        }
+        let (mut filters, mut errors) = (Filters::default(), Diagnostics::default());
+        for query in self.filter.iter().map(String::as_str).chain(self.queue_include_external.then_some("{./**}...")) {
+            errors.absorb(filters.add_query(query, &session.sources));
+        }
+        errors.extend(self.queue_include_dir.iter().filter_map(|glob| filters.include_path(glob).err()));
+        errors.extend(self.queue_exclude_dir.iter().filter_map(|glob| filters.exclude_path(glob).err()));
+        errors.extend(self.queue_include_units_reading.iter().filter_map(|glob| filters.include_reading(glob).err()));
+
+        let files = [(&self.queue_excludes_file, ".terragrunt-excludes", true), (&self.filters_file, ".terragrunt-filters", false)];
+        for (named, default, excludes) in files.into_iter().filter(|&(.., excludes)| excludes || !self.no_filters_file) {
+            let path = session.working_dir.join(named.as_deref().unwrap_or(default));
+            match std::fs::read_to_string(&path) {
+                Ok(text) => drop(errors.absorb(filters.add_file(&path, &text, excludes, &session.sources))),
+                // A misspelt name would otherwise select everything.
+                Err(error) if error.kind() == ErrorKind::NotFound && path.name() == default => {}
+                Err(error) => errors.extend(failure(format!("Cannot read the filters in {path}: {error}"))),
+            }
+        }
+        errors.or(filters)
+    }
+}

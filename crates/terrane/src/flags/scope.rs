@@ -1,0 +1,73 @@
+use clap::{Args, ValueHint};
+use diag::Diagnostics;
+use paths::AbsPath;
+use run::Runner;
+use unit::{ComponentKind, Discovery, Filters, Search};
+
+use super::FilterFlags;
+use crate::failure::failure;
+use crate::workspace::Workspace;
+
+#[derive(Args)]
+#[command(next_help_heading = "Which units")]
+pub(crate) struct ScopeFlags {
+    /// Every unit at or below the working directory. --filter implies it
+    #[arg(long, short = 'a', conflicts_with = "graph")]
+    pub(crate) all: bool,
+
+    /// This unit, and every unit that depends on it
+    #[arg(long)]
+    graph: bool,
+
+    /// Where --graph looks for dependents [default: the top of the git checkout]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    graph_root: Option<String>,
+
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+impl ScopeFlags {
+    /// Whether the command is for a selection of units, and not for the one in the working directory.
+    pub(crate) fn is_many(&self) -> bool {
+        self.all || self.graph || self.filter.imply_all()
+    }
+
+    /// The configuration files of the units that the command is for, in the order of their paths.
+    pub(crate) fn units(&self, workspace: &Workspace, runner: &Runner) -> Result<Vec<AbsPath>, Diagnostics> {
+        if !self.is_many() {
+            return Ok(vec![workspace.unit_file.clone()]);
+        }
+        let (mut discovery, selected) = self.select(workspace, runner, &[])?;
+        let units = selected.iter().map(|&node| &discovery[node]).filter(|found| found.kind == ComponentKind::Unit);
+        let units = units.map(|found| found.file.clone()).collect();
+        discovery.take_errors().or(units)
+    }
+
+    /// The tree, and the nodes of it that are selected. `arguments` are the engine's, if it is to run.
+    pub(crate) fn select<'a>(
+        &self,
+        workspace: &'a Workspace,
+        runner: &'a Runner,
+        arguments: &'a [String],
+    ) -> Result<(Discovery<'a>, Vec<usize>), Diagnostics> {
+        let (filters, search) =
+            if self.graph { self.dependents(workspace)? } else { (self.filter.filters(workspace.session)?, workspace.search()) };
+        let mut discovery = workspace.discover(runner, arguments, search)?;
+        let selected = filters.select(&mut discovery);
+        Ok((discovery, selected))
+    }
+
+    fn dependents(&self, workspace: &Workspace) -> Result<(Filters, Search), Diagnostics> {
+        let here = &workspace.session.working_dir;
+        let root = self.graph_root.as_ref().map(|root| here.join(root)).or_else(|| unit::checkout_root(here));
+        let root = root.ok_or_else(|| failure("--graph needs --graph-root outside a git checkout"))?;
+        if !workspace.unit_file.as_path().is_file() || !here.is_within(&root) {
+            return Err(failure(format!("--graph must start in a unit within {root}, and {here} is none")));
+        }
+        let mut filters = self.filter.filters(workspace.session)?;
+        filters.keep_only_exclusions();
+        filters.include_with_dependents(here)?;
+        Ok((filters, Search { dependents_root: Some(root.clone()), root, ..workspace.search() }))
+    }
+}

@@ -1,0 +1,113 @@
+//! Applies filters, evaluating no more of the units than they ask about.
+
+use std::collections::BTreeSet;
+
+use paths::AbsPath;
+
+use super::{Filters, Query, Term, Test};
+use crate::{ComponentKind, Discovery};
+
+type Nodes = BTreeSet<usize>;
+
+impl Filters {
+    /// The selected nodes, in the order of their paths.
+    pub fn select(&self, discovery: &mut Discovery) -> Vec<usize> {
+        let (narrowing, adding): (Vec<&Query>, Vec<&Query>) = self.queries.iter().partition(|query| query[0].is_negated);
+        let mut candidates: Nodes = discovery.walked().collect();
+        if !adding.is_empty() {
+            // A unit that is left out by its name or place need not even parse.
+            let is_left_out = |node: usize| narrowing.iter().any(|query| query[0].passes_by_place(node, discovery) == Some(true));
+            let wanted: Nodes = candidates.iter().copied().filter(|&node| !is_left_out(node)).collect();
+            let apply = |query: &&Query| {
+                let starts = if query.iter().any(Term::follows_edges) { &candidates } else { &wanted };
+                apply(query, starts.clone(), discovery)
+            };
+            candidates = adding.iter().flat_map(apply).collect();
+        }
+        let mut selected = candidates.clone();
+        for query in narrowing {
+            let starts = if query.iter().any(Term::follows_edges) { &candidates } else { &selected };
+            selected = &selected & &apply(query, starts.clone(), discovery);
+        }
+        let mut selected = Vec::from_iter(selected);
+        selected.sort_by_key(|&node| &discovery[node].dir);
+        selected
+    }
+
+    /// Whether the file at `path` is selected, when filters are given files instead of units. `None` when a filter
+    /// asks about more than a path.
+    pub fn selects_file(&self, path: &AbsPath, root: &AbsPath) -> Option<bool> {
+        let (mut is_added, mut is_kept) = (None, true);
+        for query in &self.queries {
+            let mut passes = true;
+            for term in query {
+                passes &= term.test.passes_path(path, root).filter(|_| !term.follows_edges())? != term.is_negated;
+            }
+            if query[0].is_negated {
+                is_kept &= passes;
+            } else {
+                is_added = is_added.max(Some(passes));
+            }
+        }
+        Some(is_kept && is_added != Some(false))
+    }
+}
+
+fn apply(query: &Query, nodes: Nodes, discovery: &mut Discovery) -> Nodes {
+    query.iter().fold(nodes, |nodes, term| {
+        let matched = term.matches(&nodes, discovery);
+        if term.is_negated { &nodes - &matched } else { matched }
+    })
+}
+
+impl Term {
+    fn follows_edges(&self) -> bool {
+        self.dependents.is_some() || self.dependencies.is_some()
+    }
+
+    fn passes_by_place(&self, node: usize, discovery: &Discovery) -> Option<bool> {
+        self.test.passes_path(&discovery[node].dir, discovery.root()).filter(|_| !self.omits_target)
+    }
+
+    /// Following edges can lead beyond `nodes`.
+    fn matches(&self, nodes: &Nodes, discovery: &mut Discovery) -> Nodes {
+        let targets = self.test.passing(Vec::from_iter(nodes.iter().copied()), discovery);
+        let mut matched = if self.omits_target { Nodes::new() } else { targets.iter().copied().collect() };
+        if let Some(reach) = self.dependencies {
+            matched.extend(discovery.dependencies_of(&targets, reach));
+        }
+        if let Some(reach) = self.dependents {
+            matched.extend(discovery.dependents_of(&targets, reach));
+        }
+        matched
+    }
+}
+
+impl Test {
+    fn passing(&self, nodes: Vec<usize>, discovery: &mut Discovery) -> Vec<usize> {
+        let root = discovery.root().clone();
+        let verdicts: Vec<bool> = match self {
+            Self::Kind(kind) => nodes.iter().map(|&node| discovery[node].kind == *kind).collect(),
+            Self::External(is_external) => nodes.iter().map(|&node| discovery[node].dir.is_within(&root) != *is_external).collect(),
+            Self::Reading(glob) => {
+                let is_match = |file: &AbsPath| glob.is_match(file.as_str()) || glob.is_match(&file.relative_to(&root));
+                discovery.files_read(&nodes).iter().map(|files| files.iter().any(is_match)).collect()
+            }
+            Self::Source(glob) => discovery.ask(&nodes, |found, unit| {
+                Ok(found.kind == ComponentKind::Unit && unit.source()?.is_some_and(|source| glob.is_match(&source.address)))
+            }),
+            _ => nodes.iter().map(|&node| self.passes_path(&discovery[node].dir, &root) == Some(true)).collect(),
+        };
+        nodes.into_iter().zip(verdicts).filter_map(|(node, passes)| passes.then_some(node)).collect()
+    }
+
+    /// `None` for a test that a path does not decide.
+    fn passes_path(&self, path: &AbsPath, root: &AbsPath) -> Option<bool> {
+        match self {
+            Self::Name(glob) => Some(glob.is_match(path.name())),
+            Self::RelativePath(glob) => Some(glob.is_match(&path.relative_to(root))),
+            Self::AbsolutePath(glob) => Some(glob.is_match(path.as_str())),
+            _ => None,
+        }
+    }
+}
