@@ -69,7 +69,8 @@ impl<'a> Queue<'a> {
         settings: Settings,
     ) -> Result<Self, Diagnostics> {
         let arguments = unattended(typed, &settings)?;
-        let selected: Vec<usize> = selected.iter().copied().filter(|&node| discovery[node].kind == ComponentKind::Unit).collect();
+        let selected: Vec<usize> =
+            selected.iter().copied().filter(|&node| discovery[node].kind == ComponentKind::Unit).collect();
         discovery.link(&selected);
         let (mut nodes, mut excluded) = (Vec::new(), Vec::new());
         for (&node, exclusion) in selected.iter().zip(exclusions(discovery, &selected, typed)) {
@@ -81,7 +82,8 @@ impl<'a> Queue<'a> {
 
         let mut errors = discovery.take_errors();
         errors.extend(discovery.cycles(&nodes));
-        let rehearsals: Vec<_> = nodes.par_iter().map(|&node| runner.rehearse(&discovery[node].file, &arguments)).collect();
+        let rehearsals: Vec<_> =
+            nodes.par_iter().map(|&node| runner.rehearse(&discovery[node].file, &arguments)).collect();
         errors.extend(rehearsals.into_iter().filter_map(Result::err).flatten());
         errors.or(())?;
 

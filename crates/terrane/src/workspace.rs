@@ -31,7 +31,8 @@ impl<'a> Workspace<'a> {
     /// `is_for_many` tells whether `--source` names a package for all units, or the module of this one.
     pub(crate) fn new(session: &'a Session, flags: &UnitFlags, is_for_many: bool) -> Self {
         let here = &session.working_dir;
-        let environment = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let environment =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let settings = unit::Settings {
             current_dir: session.current_dir.clone(),
             environment: environment.collect(),
@@ -44,8 +45,14 @@ impl<'a> Workspace<'a> {
         let unit_file = repository.config_file(&here.join(flags.config.as_deref().unwrap_or(".")));
         let is_path = |engine: &str| engine.contains(std::path::is_separator);
         let settings = run::Settings {
-            engine: flags.tf_path.clone().map(|engine| if is_path(&engine) { here.join(&engine).to_string() } else { engine }),
-            source: flags.source.clone().map(|address| SourceOverride { address, unit: (!is_for_many).then(|| unit_file.clone()) }),
+            engine: flags
+                .tf_path
+                .clone()
+                .map(|engine| if is_path(&engine) { here.join(&engine).to_string() } else { engine }),
+            source: flags
+                .source
+                .clone()
+                .map(|address| SourceOverride { address, unit: (!is_for_many).then(|| unit_file.clone()) }),
             source_update: flags.source_update,
             no_auto_init: flags.no_auto_init,
             no_auto_retry: flags.no_auto_retry,

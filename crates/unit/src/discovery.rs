@@ -77,7 +77,8 @@ impl<'a> Discovery<'a> {
     pub fn new(survey: Survey<'a>, search: Search) -> Result<Self, Diagnostics> {
         let (found, errors) = walk::walk(&search.root, &search)?;
         let (nodes, by_path) = Default::default();
-        let mut discovery = Self { survey, search, nodes, by_path, walked: found.len(), has_all_dependents: false, errors };
+        let mut discovery =
+            Self { survey, search, nodes, by_path, walked: found.len(), has_all_dependents: false, errors };
         for found in found {
             discovery.add(found.dir.clone(), found);
         }
@@ -167,7 +168,12 @@ impl<'a> Discovery<'a> {
     /// What depends on `starts`, in at most `limit` steps. This needs the edges of every unit.
     pub fn dependents_of(&mut self, starts: &[usize], limit: Option<usize>) -> Vec<usize> {
         if !starts.is_empty() && !std::mem::replace(&mut self.has_all_dependents, true) {
-            let root = self.search.dependents_root.clone().or_else(|| checkout_root(self.root())).filter(|root| root != self.root());
+            let root = self
+                .search
+                .dependents_root
+                .clone()
+                .or_else(|| checkout_root(self.root()))
+                .filter(|root| root != self.root());
             let walked = root.and_then(|root| self.errors.absorb(walk::walk(&root, &self.search)));
             let (beyond, unreadable) = walked.unwrap_or_default();
             self.errors.extend(unreadable);

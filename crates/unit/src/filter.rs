@@ -52,7 +52,13 @@ impl Filters {
     }
 
     /// A query on each line, but for blank lines and `#` comments. With `excludes`, each says what to leave out.
-    pub fn add_file(&mut self, path: &AbsPath, text: &str, excludes: bool, sources: &Sources) -> Result<(), Diagnostics> {
+    pub fn add_file(
+        &mut self,
+        path: &AbsPath,
+        text: &str,
+        excludes: bool,
+        sources: &Sources,
+    ) -> Result<(), Diagnostics> {
         let file = sources.add(path.as_str(), text);
         let (mut errors, mut end) = (Diagnostics::default(), 0);
         for line in text.split_inclusive('\n') {

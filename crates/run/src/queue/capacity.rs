@@ -10,10 +10,12 @@ const MEMORY_PER_UNIT: u64 = 512 << 20;
 const FILES_PER_UNIT: u64 = 8;
 
 pub(super) fn units_at_once() -> usize {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let available = sysinfo::System::new().map_or(u64::MAX, |mut system| {
+        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+        system.available_memory()
+    });
     let memberships = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let memory = room_in_cgroups(&memberships, Path::new("/sys/fs/cgroup")).fold(system.available_memory(), u64::min);
+    let memory = room_in_cgroups(&memberships, Path::new("/sys/fs/cgroup")).fold(available, u64::min);
     let units = memory / MEMORY_PER_UNIT;
     #[cfg(unix)]
     let units = match rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
@@ -38,7 +40,8 @@ fn room_in_cgroups<'a>(memberships: &'a str, mount: &'a Path) -> impl Iterator<I
         Path::new(group.trim_start_matches('/')).ancestors().filter_map(move |group| {
             let read = |name| std::fs::read_to_string(mount.join(group).join(name)).ok();
             let limit: u64 = read(limit_file)?.trim().parse().ok()?;
-            let used = read("memory.stat").and_then(|stat| stat.lines().find_map(|line| line.strip_prefix(used_key)?.parse().ok()));
+            let used = read("memory.stat")
+                .and_then(|stat| stat.lines().find_map(|line| line.strip_prefix(used_key)?.parse().ok()));
             Some(limit.saturating_sub(used.unwrap_or(0)))
         })
     })
@@ -61,7 +64,8 @@ mod tests {
     #[test]
     fn the_tightest_group_counts() {
         check("0::/\n", &[("memory.max", "max\n")], None);
-        let nested = [("ci/memory.max", "900\n"), ("ci/memory.stat", "file 700\nanon 200\n"), ("ci/job/memory.max", "800\n")];
+        let nested =
+            [("ci/memory.max", "900\n"), ("ci/memory.stat", "file 700\nanon 200\n"), ("ci/job/memory.max", "800\n")];
         check("0::/ci/job\n", &nested, Some(700));
         let old = [("memory/memory.limit_in_bytes", "500\n"), ("memory/memory.stat", "rss 1\ntotal_rss 100\n")];
         check("5:cpu:/x\n4:memory:/docker/abc\n", &old, Some(400));

@@ -22,8 +22,10 @@ pub fn exclusions(discovery: &mut Discovery, nodes: &[usize], arguments: &Argume
         if found.kind == ComponentKind::Stack {
             return Ok(Default::default());
         }
-        let (options, block) = (unit.options()?, unit.exclude()?.filter(|block| block.leaves_queue(arguments.command())));
-        let block = block.map(|block| Exclusion::ExcludeBlock { with_dependencies: block.exclude_dependencies == Some(true) });
+        let (options, block) =
+            (unit.options()?, unit.exclude()?.filter(|block| block.leaves_queue(arguments.command())));
+        let block =
+            block.map(|block| Exclusion::ExcludeBlock { with_dependencies: block.exclude_dependencies == Some(true) });
         let is_protected = options.prevent_destroy == Some(true) && arguments.is_destroy();
         Ok((block.or((options.skip == Some(true)).then_some(Exclusion::Skip)), is_protected))
     });

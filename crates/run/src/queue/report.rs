@@ -25,7 +25,9 @@ pub enum Ending {
     /// It never joined the queue.
     Excluded,
     /// A unit that it waits for failed or did not start.
-    Blocked { by: AbsPath },
+    Blocked {
+        by: AbsPath,
+    },
     /// Another unit failed first, under `--fail-fast`.
     Abandoned,
     /// A signal came before its turn.
@@ -81,7 +83,9 @@ impl Run {
     /// One of the schema's reasons, and its cause.
     fn explanation(&self) -> (Option<&'static str>, Option<String>) {
         match &self.ending {
-            Ending::Ran(Outcome::Succeeded { retried, .. }) => (retried.as_ref().and(Some("retry succeeded")), retried.clone()),
+            Ending::Ran(Outcome::Succeeded { retried, .. }) => {
+                (retried.as_ref().and(Some("retry succeeded")), retried.clone())
+            }
             Ending::Ran(Outcome::Ignored { block }) => (Some("error ignored"), Some(block.clone())),
             Ending::Ran(Outcome::Failed(error)) => (Some("run error"), Some(error.to_string())),
             Ending::Ran(Outcome::Excluded) | Ending::Excluded => (Some("exclude block"), None),

@@ -35,13 +35,8 @@ pub(crate) const CONTROLS: &[(&str, &str)] = &[
 ];
 
 /// Terragrunt's other controls.
-pub(crate) const WITHOUT_EFFECT: &[&str] = &[
-    "double-star",
-    "fast-copy",
-    "legacy-gcs-public-prefix",
-    "legacy-internal-tflint",
-    "require-explicit-bootstrap",
-];
+pub(crate) const WITHOUT_EFFECT: &[&str] =
+    &["double-star", "fast-copy", "legacy-gcs-public-prefix", "legacy-internal-tflint", "require-explicit-bootstrap"];
 
 pub(crate) fn control_named(name: &str) -> Result<&'static str, String> {
     let names = || CONTROLS.iter().map(|(name, _)| *name).chain(WITHOUT_EFFECT.iter().copied());

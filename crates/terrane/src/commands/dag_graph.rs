@@ -23,12 +23,15 @@ impl DagGraph {
 /// An arrow leads from each unit to its dependency. Excluded units are red.
 pub(super) fn dot(listing: &Listing) -> String {
     let quoted = |node| format!("\"{}\"", listing.path(node).replace('\\', "\\\\").replace('"', "\\\""));
-    let styled = listing.nodes.iter().map(|&node| (node, "")).chain(listing.excluded.iter().map(|&node| (node, "[color=red]")));
+    let styled =
+        listing.nodes.iter().map(|&node| (node, "")).chain(listing.excluded.iter().map(|&node| (node, "[color=red]")));
     let by_path: BTreeMap<_, _> = styled.map(|(node, style)| ((listing.path(node), node), style)).collect();
     let mut text = String::from("digraph {\n");
     for ((_, node), style) in by_path {
         text += &format!("\t{} {style};\n", quoted(node));
-        text.extend(listing.dependencies(node).into_iter().map(|other| format!("\t{} -> {};\n", quoted(node), quoted(other))));
+        text.extend(
+            listing.dependencies(node).into_iter().map(|other| format!("\t{} -> {};\n", quoted(node), quoted(other))),
+        );
     }
     text + "}\n"
 }

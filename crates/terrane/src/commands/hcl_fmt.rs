@@ -81,7 +81,9 @@ impl HclFmt {
     fn selected(&self, mut files: Vec<PathBuf>, session: &Session) -> Result<Vec<PathBuf>, Diagnostics> {
         let (filters, root) = (self.filter.filters(session)?, &session.working_dir);
         match filters.selects_file(root, root) {
-            Some(_) => files.retain(|file| filters.selects_file(&root.join(&file.to_string_lossy()), root) == Some(true)),
+            Some(_) => {
+                files.retain(|file| filters.selects_file(&root.join(&file.to_string_lossy()), root) == Some(true))
+            }
             None => return Err(failure("`hcl fmt` selects files, so its filters can only be paths and names")),
         }
         Ok(files)

@@ -60,7 +60,8 @@ fn columns(listing: &Listing) -> String {
 
 fn table(listing: &Listing, shows_dependencies: bool) -> String {
     let width = column_width(listing);
-    let mut text = if shows_dependencies { format!("Type  {:width$}Dependencies\n", "Path") } else { "Type  Path\n".to_owned() };
+    let mut text =
+        if shows_dependencies { format!("Type  {:width$}Dependencies\n", "Path") } else { "Type  Path\n".to_owned() };
     for &node in &listing.nodes {
         let kind = listing.discovery[node].kind;
         let dependencies = if shows_dependencies { listing.dependencies(node) } else { Vec::new() };

@@ -50,11 +50,16 @@ impl ListingFlags {
     }
 
     /// Prints what `render` makes of the listing. A unit with a mistake is listed all the same, with a warning.
-    pub(super) fn print(&self, session: &Session, render: impl FnOnce(&mut Listing) -> Result<String, Diagnostics>) -> Outcome {
+    pub(super) fn print(
+        &self,
+        session: &Session,
+        render: impl FnOnce(&mut Listing) -> Result<String, Diagnostics>,
+    ) -> Outcome {
         let workspace = Workspace::new(session, &self.unit, true);
         let arguments = Arguments::new(self.queue_construct_as.iter().flat_map(|line| line.split_whitespace()));
         let (runner, words, filters) = (workspace.runner(), arguments.to_vec(), self.filter.filters(session)?);
-        let mut discovery = workspace.discover(&runner, &words, Search { skips_hidden: self.no_hidden, ..workspace.search() })?;
+        let mut discovery =
+            workspace.discover(&runner, &words, Search { skips_hidden: self.no_hidden, ..workspace.search() })?;
         let nodes = filters.select(&mut discovery);
         if self.dependencies || self.is_ordered() {
             discovery.link(&nodes);

@@ -47,7 +47,11 @@ impl Run {
             session.log.info("This is the engine's help. `terrane run --help` has Terrane's own flags.");
             return Ok(status(&workspace, workspace.runner().run(&workspace.unit_file, &arguments)));
         }
-        let report = if self.scope.is_many() { self.in_queue(&workspace, &arguments) } else { in_one_unit(&workspace, &arguments) };
+        let report = if self.scope.is_many() {
+            self.in_queue(&workspace, &arguments)
+        } else {
+            in_one_unit(&workspace, &arguments)
+        };
         // Even when nothing ran, so that an earlier run's report does not pass for this one's.
         let report = report.map_err(|errors| session.report(errors));
         let nothing = Report { arguments, runs: Vec::new() };
@@ -64,7 +68,8 @@ impl Run {
     fn in_queue(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (session, runner, words) = (workspace.session, workspace.runner(), arguments.to_vec());
         let (mut discovery, selected) = self.scope.select(workspace, &runner, &words)?;
-        let queue = Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
+        let queue =
+            Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
         drop(discovery);
         announce(&queue, workspace);
         if !queue.units().is_empty() && !is_confirmed(arguments, queue.units().len(), session)? {
@@ -95,7 +100,8 @@ impl Run {
 
 fn in_one_unit(workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
     workspace.catch_signals()?;
-    let run = run::queue::Run::of(&workspace.unit_file.dir(), || workspace.runner().run(&workspace.unit_file, arguments));
+    let run =
+        run::queue::Run::of(&workspace.unit_file.dir(), || workspace.runner().run(&workspace.unit_file, arguments));
     run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
     Ok(Report { arguments: arguments.clone(), runs: vec![run] })
 }

@@ -63,18 +63,21 @@ impl StackOutput {
 
         let mut errors = Diagnostics::default();
         let outputs = runner.outputs("output").outputs(&Vec::from_iter(units.values().cloned()));
-        let outputs = units.keys().zip(outputs).filter_map(|(names, outputs)| Some((&names[..], errors.absorb(outputs)?)));
+        let outputs =
+            units.keys().zip(outputs).filter_map(|(names, outputs)| Some((&names[..], errors.absorb(outputs)?)));
         let all = nest(&Vec::from_iter(outputs));
         errors.or(())?;
         let part = key.iter().try_fold(&all, |value, name| value.get(name));
         let part = part.ok_or_else(|| failure(format!("The stack has no output `{}`", key.join("."))))?;
         let shown = nest(&[(&key, part.clone())]);
 
-        session.print(match self.json.then_some(Format::Json).or(self.raw.then_some(Format::Raw)).unwrap_or(self.format) {
-            Format::Hcl => to_hcl(&shown, if key.is_empty() { hcl::to_redacted_string } else { hcl::to_string }),
-            Format::Json => indented(&json::to_string(&shown).map_err(failure)?),
-            Format::Raw => to_raw(part)?,
-        });
+        session.print(
+            match self.json.then_some(Format::Json).or(self.raw.then_some(Format::Raw)).unwrap_or(self.format) {
+                Format::Hcl => to_hcl(&shown, if key.is_empty() { hcl::to_redacted_string } else { hcl::to_string }),
+                Format::Json => indented(&json::to_string(&shown).map_err(failure)?),
+                Format::Raw => to_raw(part)?,
+            },
+        );
         Ok(ExitCode::SUCCESS)
     }
 
@@ -83,7 +86,8 @@ impl StackOutput {
     fn units(&self, workspace: &Workspace, runner: &Runner) -> Result<BTreeMap<Names, AbsPath>, Diagnostics> {
         let (mut discovery, selected) = self.scope.select(workspace, runner, &[])?;
         let selected: HashSet<AbsPath> = selected.into_iter().map(|node| discovery[node].dir.clone()).collect();
-        let (stacks, units): (Vec<_>, Vec<_>) = discovery.walked().partition(|&node| discovery[node].kind == ComponentKind::Stack);
+        let (stacks, units): (Vec<_>, Vec<_>) =
+            discovery.walked().partition(|&node| discovery[node].kind == ComponentKind::Stack);
         let declared = discovery.ask(&stacks, |_, file| Ok(file.stack()?.components));
         let mut blocks = HashMap::new();
         for (&stack, components) in stacks.iter().zip(&declared) {
@@ -91,12 +95,15 @@ impl StackOutput {
             blocks.extend(components.iter().filter(|it| it.dir != *dir).map(|it| (&it.dir, (it, dir.clone()))));
         }
         let units: Vec<usize> = units.into_iter().filter(|&node| blocks.contains_key(&discovery[node].dir)).collect();
-        let is_excluded = discovery.ask(&units, |_, unit| Ok(unit.exclude()?.is_some_and(|block| block.leaves_queue("output"))));
-        let excluded: HashSet<_> = units.iter().zip(is_excluded).filter(|(_, is)| *is).map(|(&node, _)| discovery[node].dir.clone()).collect();
+        let is_excluded =
+            discovery.ask(&units, |_, unit| Ok(unit.exclude()?.is_some_and(|block| block.leaves_queue("output"))));
+        let excluded: HashSet<_> =
+            units.iter().zip(is_excluded).filter(|(_, is)| *is).map(|(&node, _)| discovery[node].dir.clone()).collect();
 
         let (mut files, mut errors) = (BTreeMap::new(), discovery.take_errors());
         for component in declared.iter().flatten().filter(|it| !excluded.contains(&it.dir)) {
-            let enclosing = Vec::from_iter(std::iter::successors(blocks.get(&component.dir), |(_, stack)| blocks.get(stack)));
+            let enclosing =
+                Vec::from_iter(std::iter::successors(blocks.get(&component.dir), |(_, stack)| blocks.get(stack)));
             let file = component.dir.join(component.kind.file_name());
             if !selected.contains(&component.dir) && !enclosing.iter().any(|(_, stack)| selected.contains(stack)) {
                 continue;

@@ -65,8 +65,12 @@ impl FilterFlags {
         errors.extend(self.queue_exclude_dir.iter().filter_map(|glob| filters.exclude_path(glob).err()));
         errors.extend(self.queue_include_units_reading.iter().filter_map(|glob| filters.include_reading(glob).err()));
 
-        let files = [(&self.queue_excludes_file, ".terragrunt-excludes", true), (&self.filters_file, ".terragrunt-filters", false)];
-        for (named, default, excludes) in files.into_iter().filter(|&(.., excludes)| excludes || !self.no_filters_file) {
+        let files = [
+            (&self.queue_excludes_file, ".terragrunt-excludes", true),
+            (&self.filters_file, ".terragrunt-filters", false),
+        ];
+        for (named, default, excludes) in files.into_iter().filter(|&(.., excludes)| excludes || !self.no_filters_file)
+        {
             let path = session.working_dir.join(named.as_deref().unwrap_or(default));
             match std::fs::read_to_string(&path) {
                 Ok(text) => drop(errors.absorb(filters.add_file(&path, &text, excludes, &session.sources))),

@@ -51,8 +51,11 @@ impl ScopeFlags {
         runner: &'a Runner,
         arguments: &'a [String],
     ) -> Result<(Discovery<'a>, Vec<usize>), Diagnostics> {
-        let (filters, search) =
-            if self.graph { self.dependents(workspace)? } else { (self.filter.filters(workspace.session)?, workspace.search()) };
+        let (filters, search) = if self.graph {
+            self.dependents(workspace)?
+        } else {
+            (self.filter.filters(workspace.session)?, workspace.search())
+        };
         let mut discovery = workspace.discover(runner, arguments, search)?;
         let selected = filters.select(&mut discovery);
         Ok((discovery, selected))

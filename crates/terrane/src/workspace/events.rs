@@ -24,7 +24,12 @@ pub(crate) struct Terminal<'a> {
 
 impl<'a> Terminal<'a> {
     pub(super) fn new(session: &'a Session, is_raw: bool) -> Self {
-        Self { session, is_raw: is_raw || session.log.leaves_output_alone(), told: Mutex::default(), held: Mutex::default() }
+        Self {
+            session,
+            is_raw: is_raw || session.log.leaves_output_alone(),
+            told: Mutex::default(),
+            held: Mutex::default(),
+        }
     }
 
     /// Prints those that have not been printed, so that a fault in a shared file is told once.

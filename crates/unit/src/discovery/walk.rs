@@ -76,6 +76,7 @@ impl Walk<'_> {
 
 /// Whether a symbolic link leads to a directory that the way to the link has not been through.
 fn leads_onward(link: &Path) -> bool {
-    let is_above = |target: &Path| link.ancestors().skip(1).any(|dir| dir.canonicalize().is_ok_and(|dir| dir.starts_with(target)));
+    let is_above =
+        |target: &Path| link.ancestors().skip(1).any(|dir| dir.canonicalize().is_ok_and(|dir| dir.starts_with(target)));
     link.canonicalize().is_ok_and(|target| target.is_dir() && !is_above(&target))
 }

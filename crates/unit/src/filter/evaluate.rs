@@ -12,11 +12,13 @@ type Nodes = BTreeSet<usize>;
 impl Filters {
     /// The selected nodes, in the order of their paths.
     pub fn select(&self, discovery: &mut Discovery) -> Vec<usize> {
-        let (narrowing, adding): (Vec<&Query>, Vec<&Query>) = self.queries.iter().partition(|query| query[0].is_negated);
+        let (narrowing, adding): (Vec<&Query>, Vec<&Query>) =
+            self.queries.iter().partition(|query| query[0].is_negated);
         let mut candidates: Nodes = discovery.walked().collect();
         if !adding.is_empty() {
             // A unit that is left out by its name or place need not even parse.
-            let is_left_out = |node: usize| narrowing.iter().any(|query| query[0].passes_by_place(node, discovery) == Some(true));
+            let is_left_out =
+                |node: usize| narrowing.iter().any(|query| query[0].passes_by_place(node, discovery) == Some(true));
             let wanted: Nodes = candidates.iter().copied().filter(|&node| !is_left_out(node)).collect();
             let apply = |query: &&Query| {
                 let starts = if query.iter().any(Term::follows_edges) { &candidates } else { &wanted };
@@ -88,13 +90,16 @@ impl Test {
         let root = discovery.root().clone();
         let verdicts: Vec<bool> = match self {
             Self::Kind(kind) => nodes.iter().map(|&node| discovery[node].kind == *kind).collect(),
-            Self::External(is_external) => nodes.iter().map(|&node| discovery[node].dir.is_within(&root) != *is_external).collect(),
+            Self::External(is_external) => {
+                nodes.iter().map(|&node| discovery[node].dir.is_within(&root) != *is_external).collect()
+            }
             Self::Reading(glob) => {
                 let is_match = |file: &AbsPath| glob.is_match(file.as_str()) || glob.is_match(&file.relative_to(&root));
                 discovery.files_read(&nodes).iter().map(|files| files.iter().any(is_match)).collect()
             }
             Self::Source(glob) => discovery.ask(&nodes, |found, unit| {
-                Ok(found.kind == ComponentKind::Unit && unit.source()?.is_some_and(|source| glob.is_match(&source.address)))
+                Ok(found.kind == ComponentKind::Unit
+                    && unit.source()?.is_some_and(|source| glob.is_match(&source.address)))
             }),
             _ => nodes.iter().map(|&node| self.passes_path(&discovery[node].dir, &root) == Some(true)).collect(),
         };

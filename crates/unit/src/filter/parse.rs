@@ -64,14 +64,18 @@ impl<'a> Parser<'a> {
         }
         if self.rest.starts_with('[') {
             let length = self.rest.find(']').map_or(self.rest.len(), |end| end + 1);
-            return Err(Diagnostic::error("Terrane cannot select units by their changes in git yet", self.span(length)));
+            return Err(Diagnostic::error(
+                "Terrane cannot select units by their changes in git yet",
+                self.span(length),
+            ));
         }
         let (word, span) = self.word("a name, a path or `attribute=value`")?;
         if self.eat("=") {
             return self.attribute(word, span);
         }
         let is_path = word.contains('/') || word == "." || word == "..";
-        if is_path { Test::path(word) } else { glob(word).map(Test::Name) }.map_err(|reason| Diagnostic::error(reason, span))
+        if is_path { Test::path(word) } else { glob(word).map(Test::Name) }
+            .map_err(|reason| Diagnostic::error(reason, span))
     }
 
     fn attribute(&mut self, name: &str, name_span: Span) -> Result<Test, Diagnostic> {
@@ -84,7 +88,9 @@ impl<'a> Parser<'a> {
             ("type", "unit") => Ok(Test::Kind(ComponentKind::Unit)),
             ("type", "stack") => Ok(Test::Kind(ComponentKind::Stack)),
             ("type", _) => Err("`type` is either `unit` or `stack`".to_owned()),
-            ("external", _) => value.parse().map(Test::External).map_err(|_| "`external` is either `true` or `false`".into()),
+            ("external", _) => {
+                value.parse().map(Test::External).map_err(|_| "`external` is either `true` or `false`".into())
+            }
             ("reading", _) => Test::reading(value),
             ("source", _) => glob(value).map(Test::Source),
             _ => glob(value).map(Test::Name),
@@ -140,7 +146,11 @@ impl<'a> Parser<'a> {
 
 impl Test {
     pub(super) fn path(written: &str) -> Result<Self, String> {
-        glob(&paths::clean(written)).map(if Path::new(written).is_absolute() { Self::AbsolutePath } else { Self::RelativePath })
+        glob(&paths::clean(written)).map(if Path::new(written).is_absolute() {
+            Self::AbsolutePath
+        } else {
+            Self::RelativePath
+        })
     }
 
     pub(super) fn reading(written: &str) -> Result<Self, String> {

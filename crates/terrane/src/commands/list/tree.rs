@@ -14,7 +14,11 @@ impl Tree {
             let path = listing.path(node);
             let (mut names, mut parent) = (path.split('/').filter(|name| *name != ".").peekable(), ROOT);
             while let Some(name) = names.next() {
-                let label = if names.peek().is_none() { listing.paint(listing.discovery[node].kind, name) } else { name.to_owned() };
+                let label = if names.peek().is_none() {
+                    listing.paint(listing.discovery[node].kind, name)
+                } else {
+                    name.to_owned()
+                };
                 parent = *known.entry((parent, name.to_owned())).or_insert_with(|| tree.add(parent, label));
             }
         }
@@ -27,7 +31,8 @@ impl Tree {
         let (mut tree, waits_for) = (Self::new(), listing.waits_for());
         let mut last_places = Vec::new();
         for (place, &node) in listing.nodes.iter().enumerate() {
-            let mut awaited: Vec<usize> = waits_for.dependencies(place).iter().copied().filter(|&other| other < place).collect();
+            let mut awaited: Vec<usize> =
+                waits_for.dependencies(place).iter().copied().filter(|&other| other < place).collect();
             awaited.sort_by_cached_key(|&other| listing.path(listing.nodes[other]));
             let parents = awaited.iter().map(|&other| last_places[other]).chain(awaited.is_empty().then_some(ROOT));
             let last = parents.fold(ROOT, |_, parent| tree.add(parent, listing.painted(node)));

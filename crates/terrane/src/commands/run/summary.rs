@@ -16,10 +16,13 @@ const GROUPS: [(Verdict, &str, AnsiColor); 4] = [
 /// Empty when no unit was selected.
 pub(super) fn render(report: &Report, per_unit: bool, log: &Log) -> String {
     let runs = &report.runs;
-    let (Some(started), Some(ended)) = (runs.iter().map(|run| run.started).min(), runs.iter().map(|run| run.ended).max()) else {
+    let (Some(started), Some(ended)) =
+        (runs.iter().map(|run| run.started).min(), runs.iter().map(|run| run.ended).max())
+    else {
         return String::new();
     };
-    let mut text = format!("\n❯❯ Run Summary  {} units  {}\n   {}\n", runs.len(), duration(started, ended), "─".repeat(28));
+    let mut text =
+        format!("\n❯❯ Run Summary  {} units  {}\n   {}\n", runs.len(), duration(started, ended), "─".repeat(28));
     let width = runs.iter().map(|run| log.name_of(&run.dir).chars().count() + 4).fold(18, usize::max);
     for (verdict, title, color) in GROUPS {
         let style = if log.colors_stdout() { color.on_default().bold() } else { Style::new() };
@@ -30,7 +33,11 @@ pub(super) fn render(report: &Report, per_unit: bool, log: &Log) -> String {
                 text += &format!("   {style}{title} ({count}){style:#}\n");
                 group.sort_by_key(|run| run.started.duration_since(run.ended));
                 for run in group {
-                    text += &format!("      {:.<width$} {}\n", log.name_of(&run.dir) + " ", duration(run.started, run.ended));
+                    text += &format!(
+                        "      {:.<width$} {}\n",
+                        log.name_of(&run.dir) + " ",
+                        duration(run.started, run.ended)
+                    );
                 }
             }
             count => text += &format!("   {style}{title:13}{style:#}{count}\n"),
