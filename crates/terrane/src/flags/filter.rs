@@ -26,23 +26,23 @@ pub(crate) struct FilterFlags {
     filter_affected: bool,
 
     /// As --filter '{GLOB}'
-    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    #[arg(long, value_name = "GLOB")]
     queue_include_dir: Vec<String>,
 
     /// As --filter '!{GLOB}'
-    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    #[arg(long, value_name = "GLOB")]
     queue_exclude_dir: Vec<String>,
 
     /// Leave out what each line of this file selects [default: .terragrunt-excludes]
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     queue_excludes_file: Option<String>,
 
     /// As --filter 'reading=GLOB'
-    #[arg(long, value_name = "GLOB", hide_short_help = true)]
+    #[arg(long, value_name = "GLOB")]
     queue_include_units_reading: Vec<String>,
 
     /// As --filter '{./**}...'
-    #[arg(long, alias = "external", hide_short_help = true)]
+    #[arg(long, alias = "external")]
     queue_include_external: bool,
 }
 
