@@ -7,3 +7,4 @@ mod command_line;
 mod eval;
 mod harness;
 mod hcl_fmt;
+mod running;

@@ -1,0 +1,84 @@
+//! When `init` runs by itself.
+
+use super::{COUNTER, repo};
+
+#[test]
+fn init_runs_only_after_a_change_that_it_depends_on() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl\n-- unit/a/main.tf\n-- unit/b/main.tf"]);
+    for (change, expected) in [
+        ("true", "init validate"),
+        ("true", "validate"),
+        (r#"echo 'resource "terraform_data" "more" {}' >>main.tf"#, "validate"),
+        (r#"echo 'module "a" { source = "./a" }' >>main.tf"#, "init validate"),
+        (r#"echo 'output "x" { value = 1 }' >>a/main.tf"#, "validate"),
+        (r#"echo 'module "b" { source = "../b" }' >>a/main.tf"#, "init validate"),
+        ("rm -r .terragrunt-cache/*/*/.terraform", "init validate"),
+    ] {
+        repo.shell("unit", change);
+        repo.unit("validate").exits(0);
+        assert_eq!(repo.calls(), expected, "{change}");
+    }
+}
+
+#[test]
+fn a_changed_backend_inits_again_and_the_engine_objects() {
+    let repo = repo(&[
+        COUNTER,
+        r#"
+        -- unit/backend.tf
+        terraform {
+          backend "local" {}
+        }
+        -- unit/terragrunt.hcl
+        remote_state {
+          backend = "local"
+          config  = { path = "${get_terragrunt_dir()}/../${get_env("NAME", "a")}.tfstate" }
+        }
+    "#,
+    ]);
+    repo.unit("apply -auto-approve").exits(0);
+    repo.unit("NAME=b plan").fails_with("Backend configuration changed");
+    assert_eq!(repo.calls(), "init apply init");
+    repo.unit("NAME=b init -migrate-state -force-copy").exits(0);
+    repo.unit("NAME=b plan -detailed-exitcode").exits(0);
+    assert_eq!(repo.calls(), "init plan");
+}
+
+#[test]
+fn init_can_be_left_to_the_user() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
+    repo.unit("plan --no-auto-init -detailed-exitcode").exits(2).logs("`init` may be needed");
+    repo.unit("init -backend=false").exits(0);
+    repo.unit("validate").exits(0);
+    repo.unit("plan").exits(0);
+    assert_eq!(repo.calls(), "plan init validate init plan");
+}
+
+#[test]
+fn the_lock_file_is_copied_back_unless_that_is_declined() {
+    let repo = repo(&[r#"
+        -- unit/main.tf
+        -- unit/terragrunt.hcl
+        terraform {
+          copy_terraform_lock_file = get_env("COPY", "true")
+          before_hook "pin" {
+            commands = ["init"]
+            execute  = ["sh", "-c", "echo '# pinned' >.terraform.lock.hcl"]
+          }
+        }
+    "#]);
+    repo.unit("COPY=false init").exits(0);
+    assert!(!repo.path("unit/.terraform.lock.hcl").exists());
+    repo.unit("init").exits(0);
+    assert_eq!(repo.read("unit/.terraform.lock.hcl"), "# pinned\n");
+    repo.unit("validate").exits(0);
+    assert_eq!(repo.calls(), "init init validate");
+}
+
+#[test]
+fn deleting_the_units_lock_file_deletes_its_copy() {
+    let repo = repo(&["-- unit/main.tf\n-- unit/terragrunt.hcl\n-- unit/.terraform.lock.hcl\n# pinned"]);
+    assert!(repo.working_dir().join(".terraform.lock.hcl").exists());
+    repo.shell("unit", "rm .terraform.lock.hcl");
+    assert!(!repo.working_dir().join(".terraform.lock.hcl").exists());
+}

@@ -1,0 +1,48 @@
+//! Local state survives whatever happens to the working directory.
+
+use super::{COUNTER, repo};
+
+#[test]
+fn source_update_spares_a_state_of_any_name() {
+    for backend in ["", "terraform {\nbackend \"local\" { path = \"data/mine\" }\n}"] {
+        let repo = repo(&[COUNTER, &format!("-- unit/terragrunt.hcl\n-- unit/backend.tf\n{backend}")]);
+        repo.unit("apply -auto-approve").exits(0);
+        let litter = repo.working_dir().join("litter");
+        std::fs::write(&litter, "").unwrap();
+        repo.unit("plan --source-update -detailed-exitcode").exits(0);
+        assert!(!litter.exists());
+    }
+}
+
+#[test]
+fn a_state_in_the_units_directory_seeds_once() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
+    repo.shell("unit", "tofu apply -auto-approve");
+    repo.unit("output -raw it").prints("first");
+    repo.unit("apply -auto-approve -var input=second").exits(0);
+    repo.unit("output -raw it").prints("second");
+    repo.shell("unit", "tofu apply -auto-approve -var input=third");
+    repo.unit("plan").fails_with("have diverged").logs("[ROOT]/unit/terraform.tfstate");
+    repo.shell("unit", "rm terraform.tfstate");
+    repo.unit("output -raw it").prints("second");
+}
+
+#[test]
+fn a_state_that_lives_in_the_units_directory_is_no_conflict() {
+    let repo = repo(&[
+        COUNTER,
+        r#"
+        -- unit/terragrunt.hcl
+        remote_state {
+          backend  = "local"
+          generate = { path = "backend.tf", if_exists = "overwrite" }
+          config   = { path = "${get_terragrunt_dir()}/terraform.tfstate" }
+        }
+    "#,
+    ]);
+    for input in ["a", "b", "c"] {
+        repo.unit(&format!("apply -auto-approve -var input={input}")).exits(0);
+    }
+    repo.unit("output -raw it").prints("c");
+    assert_eq!(repo.calls(), "init apply apply apply output");
+}
