@@ -69,9 +69,10 @@ impl Line {
                 self.command.push(command.get_name().to_owned());
                 grammar.chosen = Some(built(command));
             } else if self.command.is_empty() && word != "help" {
-                grammar.pass_flags(&mut words, &mut passed);
+                let mut flags = VecDeque::new();
+                grammar.pass_flags(&mut words, &mut flags);
                 let meaning = self.meaning_of(word, &mut words, grammar.root)?;
-                words = meaning.split_whitespace().map(str::to_owned).chain(words).collect();
+                words = meaning.split_whitespace().map(str::to_owned).chain(flags).chain(words).collect();
             } else {
                 // clap knows `help`, and says best what a group of commands holds.
                 self.command.push(word);
