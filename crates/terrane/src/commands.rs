@@ -11,6 +11,8 @@ mod info_strict;
 mod list;
 mod listing;
 mod run;
+mod stack_clean;
+mod stack_generate;
 mod stack_output;
 
 use clap::Subcommand;
@@ -54,10 +56,14 @@ pub(crate) enum Command {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Stack {
+    /// Write the units that stack files declare, and remove those that they no longer do
+    Generate(stack_generate::StackGenerate),
     /// Generate the stacks, and run a command of the engine in all units
     Run(run::Run),
     /// Print the outputs of the generated units
     Output(stack_output::StackOutput),
+    /// Delete every .terragrunt-stack, but for the local state in it
+    Clean(stack_clean::StackClean),
 }
 
 #[derive(Subcommand)]
@@ -90,6 +96,8 @@ impl Command {
         match self {
             Self::Run(command) => command.run(session),
             Self::Exec(command) => command.run(session),
+            Self::Stack(Stack::Generate(command)) => command.run(session),
+            Self::Stack(Stack::Clean(command)) => command.run(session),
             Self::Stack(Stack::Run(command)) => command.for_all().run(session),
             Self::Stack(Stack::Output(command)) => command.run(session),
             Self::Find(command) => command.run(session),

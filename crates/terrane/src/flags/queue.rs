@@ -31,8 +31,12 @@ pub(crate) struct QueueFlags {
     no_auto_approve: bool,
 
     /// Do not generate the units of stack files first
-    #[arg(long, hide = true)]
-    no_stack_generate: bool,
+    #[arg(long)]
+    pub(super) no_stack_generate: bool,
+
+    /// Only warn when a stack's source lacks its configuration file
+    #[arg(long, hide_short_help = true)]
+    pub(super) no_stack_validate: bool,
 
     /// Save plans as DIR/UNIT/tfplan.tfplan, and apply or show those
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]

@@ -1,10 +1,10 @@
 use clap::{Args, ValueHint};
 use diag::Diagnostics;
 use paths::AbsPath;
-use run::Runner;
-use unit::{ComponentKind, Discovery, Filters, Search};
+use run::{Runner, StackSelection};
+use unit::{ComponentKind, Discovery, Filters, Purpose, Request, STACK_FILE, Search};
 
-use super::FilterFlags;
+use super::{FilterFlags, QueueFlags};
 use crate::failure::failure;
 use crate::workspace::Workspace;
 
@@ -42,6 +42,26 @@ impl ScopeFlags {
         let units = selected.iter().map(|&node| &discovery[node]).filter(|found| found.kind == ComponentKind::Unit);
         let units = units.map(|found| found.file.clone()).collect();
         discovery.take_errors().or(units)
+    }
+
+    /// Generates the stacks that are selected, unless told not to, and tells whether there was any.
+    pub(crate) fn generate_stacks(
+        &self,
+        queue: &QueueFlags,
+        workspace: &Workspace,
+        runner: &Runner,
+    ) -> Result<bool, Diagnostics> {
+        if queue.no_stack_generate || self.graph {
+            return Ok(false);
+        }
+        let (filters, top) = (self.filter.filters(workspace.session)?, &workspace.session.working_dir);
+        let is_selected = |dir: &AbsPath| {
+            let file = workspace.repository.unit(&dir.join(STACK_FILE), Request::new(Purpose::Survey, runner));
+            filters.selects_stack(&file, top)
+        };
+        workspace.session.use_all_cores();
+        let selection = StackSelection { top, is_selected: &is_selected, validate: !queue.no_stack_validate };
+        runner.generate_stacks(&selection).map_err(run::Error::into_diagnostics)
     }
 
     /// The tree, and the nodes of it that are selected. `arguments` are the engine's, if it is to run.

@@ -8,3 +8,4 @@ mod eval;
 mod harness;
 mod hcl_fmt;
 mod running;
+mod stacks;

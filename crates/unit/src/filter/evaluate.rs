@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use paths::AbsPath;
+use pattern::Glob;
 
 use super::{Filters, Query, Term, Test};
-use crate::{ComponentKind, Discovery};
+use crate::{ComponentKind, Discovery, Read, Unit};
 
 type Nodes = BTreeSet<usize>;
 
@@ -39,20 +40,53 @@ impl Filters {
     /// Whether the file at `path` is selected, when filters are given files instead of units. `None` when a filter
     /// asks about more than a path.
     pub fn selects_file(&self, path: &AbsPath, root: &AbsPath) -> Option<bool> {
-        let (mut is_added, mut is_kept) = (None, true);
-        for query in &self.queries {
-            let mut passes = true;
-            for term in query {
-                passes &= term.test.passes_path(path, root).filter(|_| !term.follows_edges())? != term.is_negated;
-            }
-            if query[0].is_negated {
-                is_kept &= passes;
-            } else {
-                is_added = is_added.max(Some(passes));
-            }
-        }
-        Some(is_kept && is_added != Some(false))
+        selects_one(&self.queries, |term| term.test.passes_path(path, root).filter(|_| !term.follows_edges()))
     }
+
+    /// Whether the stack `file` is to be generated. Only the queries that ask for stacks by their type have a say,
+    /// since the others may be meant for units that are yet to appear.
+    pub fn selects_stack(&self, file: &Unit, root: &AbsPath) -> bool {
+        let asks_for_stacks =
+            |term: &Term| matches!(term.test, Test::Kind(kind) if (kind == ComponentKind::Stack) != term.is_negated);
+        let queries = self.queries.iter().filter(|query| query.iter().any(asks_for_stacks));
+        let passes = |term: &Term| match &term.test {
+            Test::Kind(kind) => Some(*kind == ComponentKind::Stack),
+            Test::External(is_external) => Some(!is_external),
+            Test::Source(_) => Some(false),
+            Test::Reading(glob) => {
+                // What was read before a mistake still counts.
+                drop(file.stack());
+                Some(file.reads().iter().any(|read| matches!(read, Read::File(path) if names(glob, path, root))))
+            }
+            test => test.passes_path(&file.dir, root),
+        };
+        selects_one(queries, passes) != Some(false)
+    }
+}
+
+/// Applies `queries` to one thing, of which `passes` tells whether it matches a term.
+fn selects_one<'q>(
+    queries: impl IntoIterator<Item = &'q Query>,
+    passes: impl Fn(&Term) -> Option<bool>,
+) -> Option<bool> {
+    let (mut is_added, mut is_kept) = (None, true);
+    for query in queries {
+        let mut is_match = true;
+        for term in query {
+            is_match &= passes(term)? != term.is_negated;
+        }
+        if query[0].is_negated {
+            is_kept &= is_match;
+        } else {
+            is_added = is_added.max(Some(is_match));
+        }
+    }
+    Some(is_kept && is_added != Some(false))
+}
+
+/// Whether `glob` matches `file`, by its whole path or by that from `root`.
+fn names(glob: &Glob, file: &AbsPath, root: &AbsPath) -> bool {
+    glob.is_match(file.as_str()) || glob.is_match(&file.relative_to(root))
 }
 
 fn apply(query: &Query, nodes: Nodes, discovery: &mut Discovery) -> Nodes {
@@ -94,7 +128,7 @@ impl Test {
                 nodes.iter().map(|&node| discovery[node].dir.is_within(&root) != *is_external).collect()
             }
             Self::Reading(glob) => {
-                let is_match = |file: &AbsPath| glob.is_match(file.as_str()) || glob.is_match(&file.relative_to(&root));
+                let is_match = |file: &AbsPath| names(glob, file, &root);
                 discovery.files_read(&nodes).iter().map(|files| files.iter().any(is_match)).collect()
             }
             Self::Source(glob) => discovery.ask(&nodes, |found, unit| {

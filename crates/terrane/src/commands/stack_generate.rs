@@ -1,0 +1,32 @@
+use std::process::ExitCode;
+
+use clap::Args;
+
+use crate::failure::Outcome;
+use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::session::Session;
+use crate::workspace::Workspace;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  terrane stack generate                                  Every stack at or below the working directory
+  terrane stack generate --filter './prod | type=stack'   Only that one")]
+pub(crate) struct StackGenerate {
+    #[command(flatten)]
+    scope: ScopeFlags,
+    #[command(flatten)]
+    queue: QueueFlags,
+    #[command(flatten)]
+    unit: UnitFlags,
+}
+
+impl StackGenerate {
+    pub(crate) fn run(self, session: &Session) -> Outcome {
+        let workspace = Workspace::new(session, &self.unit, true);
+        if !self.scope.generate_stacks(&self.queue, &workspace, &workspace.runner())? {
+            session.log.warn("No stack was generated");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
