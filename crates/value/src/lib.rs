@@ -6,6 +6,7 @@ mod equality;
 pub mod hcl;
 pub mod json;
 mod marks;
+pub mod msgpack;
 mod number;
 mod set;
 mod text;

@@ -1,5 +1,6 @@
 mod hcl;
 mod json;
+mod msgpack;
 mod numbers;
 mod values;
 
