@@ -1,9 +1,12 @@
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Snippet};
 use paths::AbsPath;
 
-use crate::{Diagnostic, Severity, SourceFile, Sources, Span};
+use crate::{Diagnostic, Position, Severity, SourceFile, Sources, Span};
+
+/// In bytes. Quoting more, such as a minified file, helps nobody and is slow.
+const LONGEST_SNIPPET: usize = 8 << 10;
 
 /// Turns diagnostics into text for a terminal or a log.
 pub struct Renderer<'a> {
@@ -33,10 +36,15 @@ impl Renderer<'_> {
                 lines.start = '\u{feff}'.len_utf8();
             }
             let text = &file.text[lines.clone()];
+            if text.len() > LONGEST_SNIPPET {
+                let Position { line, column } = file.position(span.start);
+                group = group.element(Origin::path(file.name_from(self.base)).line(line).char_column(column));
+                continue;
+            }
             let within = |offset: u32| text.floor_char_boundary((offset as usize).saturating_sub(lines.start));
             group = group.element(
                 Snippet::source(text)
-                    .path(self.file_name(file))
+                    .path(file.name_from(self.base))
                     .line_start(file.position(span.start).line)
                     .annotation(kind.span(within(span.start)..within(span.end)).label(*note)),
             );
@@ -52,11 +60,7 @@ impl Renderer<'_> {
     /// `file:line`, for a message of one line.
     pub fn place(&self, span: Span) -> Option<String> {
         let file = self.sources.get(span.file)?;
-        Some(format!("{}:{}", self.file_name(&file), file.position(span.start).line))
-    }
-
-    fn file_name(&self, file: &SourceFile) -> String {
-        AbsPath::new(&file.name).map_or_else(|_| file.name.clone(), |path| path.relative_to(self.base))
+        Some(format!("{}:{}", file.name_from(self.base), file.position(span.start).line))
     }
 }
 
@@ -84,6 +88,12 @@ error: Unknown local
   |
   = help: Did you mean `region`?";
         assert_eq!(render("a = 1\nb = local.regoin\n", "regoin"), expected);
+    }
+
+    #[test]
+    fn a_very_long_line_is_only_pointed_at() {
+        let rendered = render(&format!("{}regoin", " ".repeat(20_000)), "regoin");
+        assert!(rendered.contains("app/terragrunt.hcl:1:20001") && rendered.len() < 200, "{rendered}");
     }
 
     #[test]

@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
+use paths::AbsPath;
 
 /// Every text that a diagnostic may point into.
 #[derive(Default)]
@@ -34,6 +35,11 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// The path from `base`, or the label.
+    pub fn name_from(&self, base: &AbsPath) -> String {
+        AbsPath::new(&self.name).map_or_else(|_| self.name.clone(), |path| path.relative_to(base))
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let offset = self.text.floor_char_boundary(offset as usize);
         let line = self.line_starts().partition_point(|&start| start <= offset);

@@ -45,7 +45,7 @@ pub(crate) fn write(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
 }
 
 /// Writes a file that only its owner can read.
-pub(crate) fn write_private(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
+pub fn write_private(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
     remove(path)?;
     let mut options = fs::File::options();
     #[cfg(unix)]

@@ -6,10 +6,12 @@ mod eval;
 mod exec;
 mod find;
 mod hcl_fmt;
+mod hcl_validate;
 mod info_print;
 mod info_strict;
 mod list;
 mod listing;
+mod render;
 mod run;
 mod stack_clean;
 mod stack_generate;
@@ -41,7 +43,9 @@ pub(crate) enum Command {
     /// Show the graph of dependencies
     #[command(subcommand)]
     Dag(Dag),
-    /// Work on configuration files as text
+    /// Print a unit's configuration, evaluated and merged
+    Render(render::Render),
+    /// Format or validate configuration files
     #[command(subcommand)]
     Hcl(Hcl),
     /// Print the value of an expression
@@ -73,12 +77,15 @@ pub(crate) enum Dag {
     Graph(dag_graph::DagGraph),
 }
 
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Hcl {
     /// Give every .hcl file under the working directory the canonical layout
     #[command(visible_alias = "format")]
     Fmt(hcl_fmt::HclFmt),
+    /// Find the mistakes in every unit and stack file, without reading any state
+    Validate(hcl_validate::HclValidate),
 }
 
 #[allow(clippy::large_enum_variant, reason = "a process has one")]
@@ -105,6 +112,8 @@ impl Command {
             Self::Dag(Dag::Graph(command)) => command.run(session),
             Self::Info(Info::Print(command)) => command.run(session),
             Self::Hcl(Hcl::Fmt(command)) => command.run(session),
+            Self::Hcl(Hcl::Validate(command)) => command.run(session),
+            Self::Render(command) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Completions(command) => command.run(session),

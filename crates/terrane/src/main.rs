@@ -5,6 +5,7 @@ mod commands;
 mod failure;
 mod flags;
 mod log;
+mod machine_diagnostics;
 mod session;
 mod workspace;
 

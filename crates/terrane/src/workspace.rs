@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use diag::Diagnostics;
 use paths::AbsPath;
-use run::{Interrupts, Runner, SourceOverride};
-use unit::{Discovery, Purpose, Repository, Request, Search, Survey, UNIT_FILE};
+use run::{Events, Inspection, Interrupts, Runner, SourceOverride};
+use unit::{Discovery, Programs, Purpose, Repository, Request, Search, Survey, UNIT_FILE};
 
 use self::events::Terminal;
 use crate::cli::strict;
@@ -79,6 +79,13 @@ impl<'a> Workspace<'a> {
     /// Make one and keep it: it remembers the outputs that it has read.
     pub(crate) fn runner(&self) -> Runner<'_> {
         Runner::new(&self.settings, &self.repository, &self.terminal, &self.interrupts)
+    }
+
+    /// Shows what the evaluation of the unit with the file `unit` had to say, and gives its answer.
+    pub(crate) fn show<T>(&self, runner: &Runner, unit: &AbsPath, inspection: Inspection<T>) -> Result<T, Diagnostics> {
+        inspection.printed.iter().for_each(|printed| runner.echo(printed));
+        inspection.warnings.iter().for_each(|warning| self.terminal.warning(&unit.dir(), warning));
+        inspection.answer
     }
 
     /// From now on a signal goes to the programs that are running, and lets them finish.

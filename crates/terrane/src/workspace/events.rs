@@ -70,8 +70,12 @@ impl Events for Terminal<'_> {
         }
     }
 
-    fn warning(&self, _: &AbsPath, warning: &Diagnostic) {
-        self.report(std::slice::from_ref(warning));
+    fn warning(&self, unit: &AbsPath, warning: &Diagnostic) {
+        match (warning.span, &warning.help) {
+            // Only the prefix of the log tells which unit it is about.
+            (None, None) => self.message(unit, run::Level::Warn, format_args!("{}", warning.summary)),
+            _ => self.report(std::slice::from_ref(warning)),
+        }
     }
 
     fn output(&self, origin: &Origin<'_>, stream: Stream, text: &[u8]) {

@@ -9,3 +9,4 @@ mod harness;
 mod hcl_fmt;
 mod running;
 mod stacks;
+mod render;

@@ -1,0 +1,55 @@
+//! Evaluating a unit in order to show it, with the credentials and outputs that a run would have.
+
+use diag::Diagnostics;
+use parking_lot::Mutex;
+use paths::AbsPath;
+use unit::{Environment, Printed, Programs, Purpose, Request, Unit};
+
+use crate::job::Preamble;
+use crate::{Arguments, Error, Runner};
+
+/// Nothing in it has been shown yet, so that units can be inspected in parallel and shown in order.
+pub struct Inspection<T> {
+    pub answer: Result<T, Diagnostics>,
+    pub warnings: Diagnostics,
+    /// What `run_cmd` has to show.
+    pub printed: Vec<Printed>,
+}
+
+impl Runner<'_> {
+    /// `command` is what `get_terraform_command()` gives.
+    pub fn inspect<T>(
+        &self,
+        unit: &AbsPath,
+        command: &str,
+        ask: impl FnOnce(&Unit) -> Result<T, Diagnostics>,
+    ) -> Inspection<T> {
+        let programs = Deferred { runner: self, printed: Mutex::default() };
+        let mut warnings = Diagnostics::default();
+        let preamble = Preamble::new(self, unit, &Arguments::new([command])).map_err(Error::into_diagnostics);
+        let answer = preamble.and_then(|preamble| {
+            let outputs = self.outputs(command);
+            let request = Request { programs: &programs, ..preamble.request(self, Purpose::Render(&outputs), command) };
+            let unit = self.repository.unit(unit, request);
+            let answer = ask(&unit);
+            warnings = unit.take_warnings();
+            answer
+        });
+        Inspection { answer, warnings, printed: programs.printed.into_inner() }
+    }
+}
+
+struct Deferred<'a> {
+    runner: &'a Runner<'a>,
+    printed: Mutex<Vec<Printed>>,
+}
+
+impl Programs for Deferred<'_> {
+    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<Printed, String> {
+        Programs::run(self.runner, command, dir, environment)
+    }
+
+    fn echo(&self, printed: &Printed) {
+        self.printed.lock().push(printed.clone());
+    }
+}
