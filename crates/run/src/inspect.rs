@@ -31,9 +31,8 @@ impl Runner<'_> {
             let outputs = self.outputs(command);
             let request = Request { programs: &programs, ..preamble.request(self, Purpose::Render(&outputs), command) };
             let unit = self.repository.unit(unit, request);
-            let answer = ask(&unit);
-            warnings = unit.take_warnings();
-            answer
+            // Beside an error, a warning is noise or the same fault again.
+            ask(&unit).inspect(|_| warnings = unit.take_warnings())
         });
         Inspection { answer, warnings, printed: programs.printed.into_inner() }
     }

@@ -10,3 +10,4 @@ mod hcl_fmt;
 mod running;
 mod stacks;
 mod render;
+mod running;

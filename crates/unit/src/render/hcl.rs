@@ -8,10 +8,11 @@ use value::{Entry, Value, hcl};
 use crate::{Options, schema};
 
 /// The order in which Terragrunt writes blocks and their attributes. Whatever is not listed follows by name.
-const ORDER: &str = "locals terraform remote_state dependencies dependency generate feature engine exclude errors \
+const ORDER: &str = "locals terraform remote_state dependencies dependency backend disable_init \
+    disable_dependency_optimization config generate feature engine exclude errors \
     source update_source_with_cas mutable extra_arguments before_hook after_hook error_hook \
     exclude_dependencies actions no_run if run_on_error commands execute arguments required_var_files \
-    optional_var_files env_vars on_errors working_dir backend disable_init disable_dependency_optimization config \
+    optional_var_files env_vars on_errors working_dir \
     config_path enabled skip mock_outputs path if_exists if_disabled contents comment_prefix disable_signature \
     retry max_attempts sleep_interval_sec version type";
 
