@@ -23,6 +23,8 @@ use crate::{Error, Level};
 pub(super) const MANIFEST: &str = ".terragrunt-stack-manifest";
 /// In a nested stack from a local source, the path of that source. Terragrunt's stack dependencies keep it too.
 pub(super) const ORIGIN: &str = ".terragrunt-stack-origin";
+/// A file being written, which only a killed process leaves behind.
+const DRAFT: &str = ".terrane-draft";
 
 /// What running or generating in the source itself has left there.
 const NOT_COPIED: &[&str] = &[".git", ".terraform", CACHE_DIR, STACK_DIR, MANIFEST, ORIGIN, RECORD];
@@ -163,7 +165,7 @@ impl Generation<'_> {
             clear(dir)?;
         }
         let mut manifest = Manifest::read(dir.join(MANIFEST))?;
-        let mut earlier = signed_files(dir)?;
+        let mut earlier = added_files(dir)?;
         earlier.extend(
             CONFIG_FILES.iter().map(|name| dir.join(name)).filter(|it| wanted.contains(it)).map(|it| disabled(&it)),
         );
@@ -199,15 +201,15 @@ fn list(component: &Component, placed: &Placed) -> Result<Listing, Error> {
     Ok(listing)
 }
 
-/// The values file and autoincludes in `dir` that either tool wrote.
-pub(super) fn signed_files(dir: &AbsPath) -> Result<BTreeSet<AbsPath>, Error> {
-    let mut signed = BTreeSet::new();
+/// The values file and autoincludes in `dir` that either tool wrote, and any draft of one.
+pub(super) fn added_files(dir: &AbsPath) -> Result<BTreeSet<AbsPath>, Error> {
+    let mut added = BTreeSet::from([dir.join(DRAFT)]);
     for path in GeneratedFile::NAMES.map(|name| dir.join(name)) {
         if files::read(&path)?.is_some_and(|contents| GeneratedFile::is_signed(&contents)) {
-            signed.insert(path);
+            added.insert(path);
         }
     }
-    Ok(signed)
+    Ok(added)
 }
 
 /// Replaces a file in one step, since a values file that is cut short would still be read. The caller holds the lock.
@@ -215,7 +217,7 @@ pub(super) fn write(path: &AbsPath, text: &str, is_private: bool) -> Result<(), 
     if files::read(path)?.as_deref() == Some(text.as_bytes()) {
         return if is_private { files::make_private(path) } else { Ok(()) };
     }
-    let draft = path.dir().join(".terrane-draft");
+    let draft = path.dir().join(DRAFT);
     if is_private { files::write_private(&draft, text.as_bytes()) } else { files::write(&draft, text.as_bytes()) }?;
     fs::rename(&draft, path).at("write", path)
 }

@@ -11,7 +11,7 @@ use paths::AbsPath;
 use unit::{CACHE_DIR, Component, STACK_DIR, STACK_FILE, UNIT_FILE, UNIT_JSON_FILE};
 
 use super::lock::DirLock;
-use super::place::{MANIFEST, ORIGIN, signed_files};
+use super::place::{MANIFEST, ORIGIN, added_files};
 use super::record::{RECORD, Record, fingerprint};
 use super::{Contents, Generation, is_in_generated_tree};
 use crate::files::{self, At};
@@ -139,7 +139,7 @@ fn disable(dir: &AbsPath) -> Result<bool, Error> {
 /// Removes what was generated in `dir`. The manifest goes last, so that the next generation can finish the job.
 fn remove(dir: &AbsPath, stack_dir: &AbsPath) -> Result<(), Error> {
     let mut manifest = Manifest::read(dir.join(MANIFEST))?;
-    let mut known = signed_files(dir)?;
+    let mut known = added_files(dir)?;
     for path in &manifest.files {
         known.insert(if CONFIG_FILES.contains(&path.name()) && path.dir() == *dir {
             disabled(path)

@@ -107,6 +107,7 @@ fn the_next_generation_completes_one_that_was_cut_short() {
     let repo = repo(&(unit("a", "values = { size = 1 }") + &unit("b", "")));
     generate(&repo);
     repo.write("-- live/.terragrunt-stack/a/main.tf\nvari\n-- live/.terragrunt-stack/a/.terragrunt-stack-manifest");
+    repo.write("-- live/.terragrunt-stack/a/.terrane-draft");
     let b = |name: &str| repo.path(&format!("live/.terragrunt-stack/b/{name}"));
     fs::rename(b("terragrunt.hcl"), b("withdrawn.terragrunt.hcl")).unwrap();
     declare(&repo, &unit("a", ""));
