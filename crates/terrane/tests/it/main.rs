@@ -10,4 +10,3 @@ mod hcl_fmt;
 mod running;
 mod stacks;
 mod render;
-mod running;
