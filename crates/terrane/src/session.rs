@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use diag::{Diagnostics, Renderer, Sources};
+use diag::{Diagnostic, Diagnostics, Renderer, Severity, Sources};
 use paths::AbsPath;
 
 use crate::failure::Outcome;
@@ -58,6 +58,13 @@ impl Session {
         for diagnostic in diagnostics.distinct() {
             self.log.diagnostic(diagnostic.severity, &renderer.render(&diagnostic));
         }
+    }
+
+    /// Prints as warnings the mistakes that a command can do its work in spite of.
+    pub(crate) fn warn_of(&self, mistakes: impl IntoIterator<Item = Diagnostic>) {
+        self.report(
+            mistakes.into_iter().map(|mistake| Diagnostic { severity: Severity::Warning, ..mistake }).collect(),
+        );
     }
 
     pub(crate) fn finish(&self, outcome: Outcome) -> ExitCode {

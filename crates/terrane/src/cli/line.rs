@@ -19,6 +19,7 @@ pub(super) struct Line {
     operands: Vec<String>,
     /// Whether the user wrote the engine's command with no `run` before it, and so may mean any flag for the engine.
     is_shortcut: bool,
+    asks_for_version: bool,
     pub(super) old_spellings: Vec<OldSpelling>,
 }
 
@@ -44,6 +45,9 @@ impl Line {
     }
 
     pub(super) fn words(&self) -> Vec<String> {
+        if self.asks_for_version {
+            return vec!["--version".to_owned()];
+        }
         let flags = self.flags.iter().filter_map(|Flag { name, setting, .. }| match setting {
             Setting::Switch(on) => on.then(|| format!("--{name}")),
             Setting::Value(value) => Some(format!("--{name}={value}")),
@@ -157,9 +161,7 @@ impl Line {
         } else if matches!(name, "help" | "h") {
             self.unknown.push("--help".to_owned());
         } else if matches!(name, "version" | "v" | "V") {
-            self.command.clear();
-            self.flags.clear();
-            self.unknown.insert(0, "--version".to_owned());
+            self.asks_for_version = true;
         } else if name.starts_with("terragrunt-") {
             return Err(format!("{word} is not a flag of any Terragrunt release that Terrane knows"));
         } else if follows_engine_command && (self.is_shortcut || !word.starts_with("--")) {

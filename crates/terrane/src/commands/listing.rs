@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use clap::Args;
-use diag::{Diagnostic, Diagnostics, Severity};
+use diag::Diagnostics;
 use graph::Graph;
 use run::Arguments;
 use unit::{ComponentKind, Discovery, Search};
@@ -74,8 +74,7 @@ impl ListingFlags {
             listing.order();
         }
         let text = render(&mut listing)?;
-        let mistakes = listing.discovery.take_errors().into_iter().chain(cycles);
-        session.report(mistakes.map(|mistake| Diagnostic { severity: Severity::Warning, ..mistake }).collect());
+        session.warn_of(listing.discovery.take_errors().into_iter().chain(cycles));
         session.print(text);
         Ok(ExitCode::SUCCESS)
     }

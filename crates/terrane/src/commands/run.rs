@@ -1,6 +1,6 @@
+mod confirm;
 mod summary;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Args;
@@ -8,7 +8,7 @@ use diag::Diagnostics;
 use run::queue::{Queue, Report, Verdict};
 use run::{Arguments, Error, Events, Level};
 
-use crate::failure::{Outcome, failure};
+use crate::failure::Outcome;
 use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
 use crate::session::Session;
 use crate::workspace::Workspace;
@@ -26,6 +26,9 @@ pub(crate) struct Run {
     /// The engine's command and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     words: Vec<String>,
+    /// Before destroying one unit, name those that depend on it, and ask
+    #[arg(long)]
+    destroy_dependencies_check: bool,
     #[command(flatten)]
     scope: ScopeFlags,
     #[command(flatten)]
@@ -50,7 +53,7 @@ impl Run {
         let report = if self.scope.is_many() {
             self.in_queue(&workspace, &arguments)
         } else {
-            in_one_unit(&workspace, &arguments)
+            self.in_one_unit(&workspace, &arguments)
         };
         // Even when nothing ran, so that an earlier run's report does not pass for this one's.
         let report = report.map_err(|errors| session.report(errors));
@@ -73,7 +76,7 @@ impl Run {
             Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
         drop(discovery);
         announce(&queue, workspace);
-        if !queue.units().is_empty() && !is_confirmed(arguments, queue.units().len(), session)? {
+        if !queue.units().is_empty() && !confirm::queue(arguments, queue.units().len(), session)? {
             return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
         }
 
@@ -97,14 +100,22 @@ impl Run {
         }
         Ok(report)
     }
-}
 
-fn in_one_unit(workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
-    workspace.catch_signals()?;
-    let run =
-        run::queue::Run::of(&workspace.unit_file.dir(), || workspace.runner().run(&workspace.unit_file, arguments));
-    run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
-    Ok(Report { arguments: arguments.clone(), runs: vec![run] })
+    fn in_one_unit(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
+        let (runner, unit) = (workspace.runner(), &workspace.unit_file);
+        let mut report = Report { arguments: arguments.clone(), runs: Vec::new() };
+        if self.destroy_dependencies_check
+            && arguments.command() == "destroy"
+            && !confirm::dependents(workspace, &runner)?
+        {
+            return Ok(report);
+        }
+        workspace.catch_signals()?;
+        let run = run::queue::Run::of(&unit.dir(), || runner.run(unit, arguments));
+        run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
+        report.runs.push(run);
+        Ok(report)
+    }
 }
 
 /// Prints the failure of the unit in the working directory, if it failed.
@@ -132,27 +143,6 @@ fn announce(queue: &Queue, workspace: &Workspace) {
         units => {
             let lines: String = units.iter().map(|unit| format!("\n- Unit {}", log.name_of(&unit.dir))).collect();
             log.info(&format!("The queue, in order:{lines}"));
-        }
-    }
-}
-
-/// The engine will not ask in each unit, so this asks once for all.
-fn is_confirmed(arguments: &Arguments, count: usize, session: &Session) -> Result<bool, Diagnostics> {
-    let units = if count == 1 { "the unit".to_owned() } else { format!("the {count} units") };
-    let question = match arguments.command() {
-        _ if session.flags.non_interactive => return Ok(true),
-        "apply" => format!("Apply {units} of this queue?"),
-        "destroy" => format!("Destroy everything in {units} of this queue? This cannot be undone."),
-        "state" => format!("Run `state` in {units} of this queue?"),
-        _ => return Ok(true),
-    };
-    // The answer decides, whether or not the question could be shown.
-    let _ = write!(io::stderr(), "{question} (y/n) ");
-    match io::stdin().lines().next() {
-        Some(Ok(answer)) => Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")),
-        _ => {
-            let _ = writeln!(io::stderr());
-            Err(failure("Nobody answered. Where nobody can, pass --non-interactive"))
         }
     }
 }

@@ -109,7 +109,7 @@ impl StackOutput {
             if !selected.contains(&component.dir) && !enclosing.iter().any(|(_, stack)| selected.contains(stack)) {
                 continue;
             }
-            let names = enclosing.iter().rev().map(|(block, _)| block.name.clone()).collect();
+            let names: Names = enclosing.iter().rev().map(|(block, _)| block.name.clone()).collect();
             if !file.as_path().exists() {
                 let error = Diagnostic::error("This has not been generated", component.span);
                 errors.push(error.help("Run `terrane stack generate` first."));
@@ -117,6 +117,9 @@ impl StackOutput {
                 let error = Diagnostic::error("Another stack file has a unit of this name", component.span);
                 errors.push(error.help("Choose one stack with --working-dir or --filter."));
             }
+        }
+        for (unit, _) in files.keys().zip(files.keys().skip(1)).filter(|(unit, next)| next.starts_with(unit)) {
+            errors.extend(failure(format!("`{}` is the name of both a unit and a stack", unit.join("."))));
         }
         errors.or(files)
     }

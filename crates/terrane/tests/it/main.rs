@@ -5,8 +5,14 @@
 
 mod command_line;
 mod eval;
+mod filters;
 mod harness;
 mod hcl_fmt;
-mod running;
-mod stacks;
+mod listing;
+mod logs;
+mod queue;
 mod render;
+mod running;
+mod spellings;
+mod stack_output;
+mod stacks;
