@@ -87,7 +87,7 @@ impl Job<'_> {
     ) -> Result<Output, Error> {
         let init = Init { job: self, dir, environment };
         let mut environment = self.with_env_vars(environment.clone(), "init");
-        self.share_providers(&mut environment);
+        self.share_providers(dir, &mut environment);
         if self.runner.settings.backend_bootstrap && self.config.remote_state.is_some() {
             self.say(Level::Warn, format_args!("Terrane cannot create a backend yet, so this one must exist already"));
         }
@@ -114,7 +114,9 @@ impl Job<'_> {
         let mut output = Output { status: Default::default(), stdout: Vec::new(), stderr: Vec::new() };
         self.with_hooks(&Occasion { command, dir, environment, mutes_stdout: wiring == Wiring::Captured }, || {
             let words = arguments.to_vec();
+            let turn = (command == "init").then(|| self.hold_provider_cache(dir, environment)).transpose()?;
             let ended = self.process(&self.engine, &words, role, dir, environment).wired(wiring).run(self.runner)?;
+            drop(turn);
             if let Some(plan) = arguments.value_of("-out") {
                 files::make_private(&dir.join(plan))?;
             }

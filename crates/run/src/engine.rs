@@ -7,7 +7,7 @@ use diag::Diagnostic;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use source::{Constraint, Version};
-use unit::{Environment, Options};
+use unit::Options;
 
 use crate::job::Job;
 use crate::process::{Judged, Wiring};
@@ -78,20 +78,8 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Gives `init` the provider cache that Terragrunt does, where the engine can share one between processes.
-    pub(crate) fn share_providers(&self, environment: &mut Environment) {
-        const VARIABLE: &str = "TF_PLUGIN_CACHE_DIR";
-        if !self.runner.settings.no_auto_provider_cache
-            && self.variable(environment, VARIABLE).is_none_or(str::is_empty)
-            && let Some(dir) = source::user_cache_dir(self.runner.environment())
-            && self
-                .release()
-                .is_ok_and(|release| release.product == "OpenTofu" && release.version >= Version::new(1, 10, 0))
-            && let dir = dir.join("terragrunt/providers")
-            && std::fs::create_dir_all(&dir).and_then(|()| tempfile::tempfile_in(&dir)).is_ok()
-        {
-            environment.insert(VARIABLE.to_owned(), dir.to_string());
-        }
+    pub(crate) fn is_opentofu_since(&self, version: &Version) -> bool {
+        self.release().is_ok_and(|release| release.product == "OpenTofu" && release.version >= *version)
     }
 
     fn release(&self) -> Result<Release, Error> {

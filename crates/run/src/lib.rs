@@ -17,6 +17,7 @@ mod module;
 mod outcome;
 mod outputs;
 mod process;
+mod provider_cache;
 pub mod queue;
 mod recovery;
 mod runner;

@@ -104,9 +104,12 @@ impl Job<'_> {
     fn bare_engine(&self, dir: &AbsPath, words: &[&str]) -> Result<Vec<u8>, Error> {
         let words: Vec<_> = words.iter().chain(&["-no-color"]).map(|&word| word.to_owned()).collect();
         let mut environment = self.environment.clone();
-        if words[0] == "init" {
-            self.share_providers(&mut environment);
-        }
+        let _turn = if words[0] == "init" {
+            self.share_providers(dir, &mut environment);
+            self.hold_provider_cache(dir, &environment)?
+        } else {
+            None
+        };
         let process = self.process(&self.engine, &words, Role::EngineData, dir, &environment).wired(Wiring::Silent);
         Ok(process.run(self.runner)?.success(|| format!("`{} {}`", self.engine, words[0]))?.stdout)
     }

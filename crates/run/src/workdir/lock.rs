@@ -29,18 +29,7 @@ impl Lock {
             Some(file) => file,
             None => files::create_private_dir(root).and_then(|()| open().at("create", &path))?,
         };
-        for attempt in 0.. {
-            match file.try_lock() {
-                Ok(()) => break,
-                // Some network file systems have no locks, and Terragrunt runs on them without.
-                Err(TryLockError::Error(cause)) if cause.kind() == ErrorKind::Unsupported => break,
-                Err(TryLockError::Error(cause)) => return Err(cause).at("lock", &path),
-                Err(TryLockError::WouldBlock) => job.runner.interrupts.sleep(Duration::from_millis(50))?,
-            }
-            if attempt == 10 {
-                job.say(Level::Info, format_args!("Waiting for another run to leave the working directory"));
-            }
-        }
+        job.wait_for_lock(&path, "the working directory", || file.try_lock())?;
         job.environment.insert(HELD_LOCKS.to_owned(), held);
         Ok(Self(Some(file)))
     }
@@ -48,5 +37,29 @@ impl Lock {
     /// Whether a run that started this one is using the directory too.
     pub(crate) fn is_borrowed(&self) -> bool {
         self.0.is_none()
+    }
+}
+
+impl Job<'_> {
+    /// Tries again and again rather than blocking, so that a signal ends the wait.
+    pub(crate) fn wait_for_lock(
+        &self,
+        path: &AbsPath,
+        guarded: &str,
+        try_lock: impl Fn() -> Result<(), TryLockError>,
+    ) -> Result<(), Error> {
+        for attempt in 0.. {
+            match try_lock() {
+                Ok(()) => break,
+                // Some network file systems have no locks, and Terragrunt runs on them without.
+                Err(TryLockError::Error(cause)) if cause.kind() == ErrorKind::Unsupported => break,
+                Err(TryLockError::Error(cause)) => return Err(cause).at("lock", path),
+                Err(TryLockError::WouldBlock) => self.runner.interrupts.sleep(Duration::from_millis(10))?,
+            }
+            if attempt == 100 {
+                self.say(Level::Info, format_args!("Waiting for another run to leave {guarded}"));
+            }
+        }
+        Ok(())
     }
 }

@@ -82,3 +82,19 @@ fn deleting_the_units_lock_file_deletes_its_copy() {
     repo.shell("unit", "rm .terraform.lock.hcl");
     assert!(!repo.working_dir().join(".terraform.lock.hcl").exists());
 }
+
+#[test]
+fn inits_that_may_fill_the_provider_cache_take_turns() {
+    let repo = repo(&[r#"
+        -- spy
+        #!/bin/sh
+        [ "$1" = init ] || exit 0
+        mkdir "$TF_PLUGIN_CACHE_DIR/busy" && sleep 0.05 && rmdir "$TF_PLUGIN_CACHE_DIR/busy"
+        -- cache/empty
+    "#]);
+    for unit in ["a", "b", "c"] {
+        repo.write(&format!("-- unit/{unit}/main.tf\n-- unit/{unit}/terragrunt.hcl"));
+    }
+    repo.unit(&format!("TF_PLUGIN_CACHE_DIR={} run --all --parallelism 3 -- plan", repo.path("cache").display()))
+        .exits(0);
+}
