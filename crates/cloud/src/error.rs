@@ -15,6 +15,8 @@ pub enum Error {
     },
     #[error("{address} did not answer with {expected}")]
     Unexpected { address: String, expected: &'static str },
+    #[error("the bucket `{0}` does not exist")]
+    NoBucket(String),
     /// The settings or the environment do not say how to make the call, or as whom.
     #[error("{0}")]
     Setup(String),
@@ -27,6 +29,22 @@ impl Error {
             Self::Refused { status, .. } => Some(*status),
             _ => None,
         }
+    }
+
+    /// The service's name for a refusal, or nothing.
+    pub fn code(&self) -> &str {
+        match self {
+            Self::Refused { code, .. } => code,
+            _ => "",
+        }
+    }
+}
+
+/// `None` in place of the one refusal that is expected, such as "no such key".
+pub(crate) fn tolerate<T>(result: Result<T, Error>, code: &str) -> Result<Option<T>, Error> {
+    match result {
+        Err(error) if error.code() == code => Ok(None),
+        other => other.map(Some),
     }
 }
 

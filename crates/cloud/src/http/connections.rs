@@ -11,7 +11,7 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, AsSendBody};
 
 use super::request::Route;
-use super::{Request, Response, proxy};
+use super::{Parts, Request, Response, proxy};
 use crate::{Client, Error};
 
 const TO_CONNECT: Duration = Duration::from_secs(10);
@@ -34,13 +34,14 @@ impl Client {
     }
 
     fn run(&self, request: &Request, body: impl AsSendBody) -> Result<ureq::http::Response<ureq::Body>, Error> {
-        let agent = self.shared.connections.agent(&request.roots)?;
+        let roots = request.roots.clone().or_else(|| self.variable(&["SSL_CERT_FILE"]).map(|file| self.path(file)));
+        let agent = self.shared.connections.agent(roots.filter(|_| Parts::of(&request.url).is_secure()))?;
         let head = ureq::http::Request::builder().method(request.method).uri(request.url.replace(' ', "%20"));
         let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value));
         let prepared = head.body(body).map_err(|error| request.failure(error.to_string()))?;
         let configured = match request.route {
             Route::Local(patience) => agent.configure_request(prepared).timeout_global(Some(patience)),
-            Route::Open | Route::Signed => {
+            Route::Open | Route::Fixed => {
                 let proxy = proxy::choose(self, prepared.uri())?;
                 agent.configure_request(prepared).proxy(proxy)
             }
@@ -50,9 +51,9 @@ impl Client {
 }
 
 impl Connections {
-    fn agent(&self, roots: &Option<PathBuf>) -> Result<Agent, Error> {
+    fn agent(&self, roots: Option<PathBuf>) -> Result<Agent, Error> {
         let mut agents = self.0.lock();
-        if let Some(agent) = agents.get(roots) {
+        if let Some(agent) = agents.get(&roots) {
             return Ok(agent.clone());
         }
         #[allow(deprecated, reason = "the other provider adds post-quantum key exchange, and minutes of compiling C")]
@@ -71,7 +72,7 @@ impl Connections {
             .timeout_per_write(Some(TO_PROGRESS))
             .max_idle_connections(4 * IDLE_PER_HOST)
             .max_idle_connections_per_host(IDLE_PER_HOST);
-        Ok(agents.entry(roots.clone()).or_insert(config.build().new_agent()).clone())
+        Ok(agents.entry(roots).or_insert(config.build().new_agent()).clone())
     }
 }
 

@@ -22,12 +22,11 @@ pub struct Request {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) enum Route {
     /// Through the environment's proxy, and wherever the server redirects.
     Open,
-    /// As `Open`, but a redirect is the answer, since the request is signed for one address.
-    Signed,
+    /// As `Open`, but a redirect is the answer, since the request is signed or meant for one address.
+    Fixed,
     /// To a service of this machine, with no proxy and no redirect. It may well be absent, so it has this long.
     Local(Duration),
 }
@@ -78,6 +77,14 @@ impl Request {
     pub fn form(self, fields: &[(&str, &str)]) -> Self {
         let fields = fields.iter().map(|(name, value)| format!("{}={}", url::escape(name), url::escape(value)));
         self.body("application/x-www-form-urlencoded", fields.collect::<Vec<_>>().join("&"))
+    }
+
+    pub(crate) fn json(self, body: &serde_json::Value) -> Self {
+        self.body("application/json", body.to_string())
+    }
+
+    pub(crate) fn routed(self, route: Route) -> Self {
+        Self { route, ..self }
     }
 
     /// A body may hold credentials, so only a request without one is sent on.

@@ -39,7 +39,7 @@ impl Response {
     }
 
     pub fn require_success(self) -> Result<Self, Error> {
-        if self.is_success() { Ok(self) } else { Err(self.refusal(String::new(), String::new())) }
+        if self.is_success() { Ok(self) } else { Err(self.refusal("", "")) }
     }
 
     /// The whole body, which may have 64 MiB.
@@ -65,8 +65,19 @@ impl Response {
         self.head.status.is_success()
     }
 
-    pub(crate) fn refusal(&self, code: String, message: String) -> Error {
+    /// Keeps one line of the service's message, and none about a signature, where it would quote the request.
+    pub(crate) fn refusal(&self, code: &str, message: &str) -> Error {
+        let line = message.lines().next().filter(|_| !code.contains("Signature")).unwrap_or_default();
+        let [code, message] = [code, line].map(|text| text.chars().filter(|c| !c.is_control()).take(400).collect());
         Error::Refused { address: url::shown(&self.url), status: self.status(), code, message }
+    }
+
+    /// The refusal in a JSON body, as OAuth servers, Google's APIs and Azure's each word theirs.
+    pub(crate) fn json_refusal(mut self) -> Error {
+        let body: serde_json::Value = self.json().unwrap_or_default();
+        let text = |pointers: &[&str]| pointers.iter().find_map(|at| body.pointer(at)?.as_str()).unwrap_or_default();
+        let code = text(&["/error", "/error/code", "/error/errors/0/reason", "/error/status"]);
+        self.refusal(code, text(&["/error_description", "/error/message"]))
     }
 
     pub(crate) fn unexpected(&self, expected: &'static str) -> Error {

@@ -11,6 +11,12 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     utf8_percent_encode(text, RESERVED).into()
 }
 
+/// As [`escape`], but slashes stay.
+pub(crate) fn escape_path(text: &str) -> Cow<'_, str> {
+    const IN_PATH: &AsciiSet = &RESERVED.remove(b'/');
+    utf8_percent_encode(text, IN_PATH).into()
+}
+
 /// `url` without its credentials and its query, either of which may be secret.
 pub fn shown(url: &str) -> String {
     let parts = Parts::of(url);
@@ -56,13 +62,13 @@ pub(super) fn take_credentials(url: String) -> (String, Option<(String, String)>
     (url.replacen(&format!("{credentials}@"), "", 1), Some((unescape(user).into(), unescape(password).into())))
 }
 
-pub(crate) fn unescape(text: &str) -> Cow<'_, str> {
+fn unescape(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
 }
 
 /// A URL or a relative reference, as written. What it lacks is empty.
 pub(crate) struct Parts<'a> {
-    scheme: &'a str,
+    pub(crate) scheme: &'a str,
     credentials: Option<&'a str>,
     /// With its port.
     pub(crate) host: &'a str,
@@ -84,6 +90,15 @@ impl<'a> Parts<'a> {
 
     pub(crate) fn origin(&self) -> String {
         if self.scheme.is_empty() { String::new() } else { format!("{}://{}", self.scheme, self.host) }
+    }
+
+    /// The host without its port or brackets.
+    pub(crate) fn host_name(&self) -> &'a str {
+        match self.host.strip_prefix('[') {
+            Some(bracketed) => bracketed.split(']').next(),
+            None => self.host.split(':').next(),
+        }
+        .unwrap_or_default()
     }
 
     pub(crate) fn is_secure(&self) -> bool {
