@@ -10,7 +10,7 @@ mod references;
 mod scope;
 
 pub use constraint::TypeConstraint;
-pub use expression::evaluate;
+pub use expression::{evaluate, sentence};
 pub use files::{Disk, FileKind, Files};
 pub use pattern::RegexCache;
 pub use references::{has_call, references};

@@ -47,8 +47,13 @@ impl AddressError {
 impl Source {
     /// Reads a unit's `terraform.source`. Whatever is no URL and no shorthand is a path from `unit_dir`.
     pub fn parse(text: &str, unit_dir: &AbsPath) -> Result<Self, AddressError> {
+        Self::parse_as_written(without_needless_scheme(if text.is_empty() { "." } else { text }), unit_dir)
+    }
+
+    /// Takes `https://github.com/o/r` for the web page that it is, as the engines do.
+    pub(crate) fn parse_as_written(text: &str, unit_dir: &AbsPath) -> Result<Self, AddressError> {
         let fail = |reason| AddressError::new(text, reason);
-        let (forced, rest) = split_getter(without_needless_scheme(if text.is_empty() { "." } else { text }));
+        let (forced, rest) = split_getter(text);
         let (location, mut subdir) = split_subdir(rest);
         let (implied, mut url) = match Url::parse(&location) {
             Some(url) => (None, url),
@@ -159,7 +164,7 @@ fn local_path(location: &str, unit_dir: &AbsPath) -> String {
     followed.as_ref().unwrap_or(unit_dir).join(location).to_string()
 }
 
-fn split_getter(text: &str) -> (Option<&str>, &str) {
+pub(crate) fn split_getter(text: &str) -> (Option<&str>, &str) {
     match text.split_once("::") {
         Some((getter, rest)) if !getter.is_empty() && getter.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
             (Some(getter), rest)

@@ -1,6 +1,7 @@
 //! Where a module's code comes from: addresses, versions, and the store that holds what was fetched.
 
 mod address;
+mod call;
 mod git;
 mod layout;
 mod redirect;
@@ -9,6 +10,7 @@ mod url;
 mod version;
 
 pub use address::{AddressError, Package, Source};
+pub use call::{ModuleSource, RegistryModule, RemoteModule};
 pub use layout::WorkingDir;
 pub use redirect::{map_source, source_for_unit};
 pub use store::{FetchError, Launch, Store, user_cache_dir};

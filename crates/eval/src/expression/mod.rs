@@ -182,7 +182,7 @@ pub(crate) fn anything() -> Value {
 }
 
 /// `phrase` with a capital and a full stop.
-pub(crate) fn sentence(phrase: impl ToString) -> String {
+pub fn sentence(phrase: impl ToString) -> String {
     let mut text = phrase.to_string();
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();

@@ -1,0 +1,49 @@
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use diag::Sources;
+use eval::{FileKind, Files, RegexCache};
+use paths::AbsPath;
+
+use crate::{Loader, Root};
+
+/// The disk as functions see it: the engine runs in the root module's directory.
+#[derive(Clone, Copy)]
+pub(super) struct RootFiles<'a> {
+    pub(super) loader: &'a Loader,
+    pub(super) root: &'a Root,
+}
+
+impl Files for RootFiles<'_> {
+    fn base_dir(&self) -> AbsPath {
+        self.root.dir.clone()
+    }
+
+    fn current_dir(&self) -> io::Result<AbsPath> {
+        Ok(self.base_dir())
+    }
+
+    fn home_dir(&self) -> Option<AbsPath> {
+        AbsPath::new(env::home_dir()?).ok()
+    }
+
+    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
+        fs::read(path).map(Arc::from)
+    }
+
+    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        FileKind::at(path)
+    }
+
+    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
+        FileKind::within(dir)
+    }
+
+    fn sources(&self) -> &Sources {
+        self.loader.sources()
+    }
+
+    fn regexes(&self) -> &RegexCache {
+        &self.loader.regexes
+    }
+}

@@ -1,0 +1,202 @@
+//! The values of a module's expressions, as far as they can be known without providers or state.
+
+mod files;
+mod instances;
+
+use std::cell::{Cell, OnceCell};
+
+use diag::{Diagnostic, Diagnostics, Span};
+use eval::function::Effect;
+use eval::functions::{self, Context, Dialect};
+use eval::{Resolved, Scope};
+use syntax::{Call, Expr, Reference};
+use value::{SmolStr, Type, Unknown, Value};
+
+use self::files::RootFiles;
+pub use self::instances::Bindings;
+use crate::declarations::require;
+use crate::{Address, Loader, Module, ModuleCall, Root, Rule, Variable};
+
+/// Enough stack for the deepest expression. Locals may refer to each other to any depth, so each asks for it anew.
+const STACK_PER_EXPRESSION: usize = 1 << 20;
+
+/// Evaluates in one instance of a module. Variables and locals are computed when they are first used, and `path` and
+/// `terraform.workspace` are known. Resources, module outputs, provider functions and the likes of `uuid` are unknown.
+pub struct Evaluator<'a> {
+    pub module: &'a Module,
+    files: RootFiles<'a>,
+    inputs: Inputs<'a>,
+    /// The value of each of the module's calls, in their order.
+    calls: Vec<Value>,
+    variables: Vec<OnceCell<Result<Value, Diagnostics>>>,
+    locals: Vec<LazyLocal>,
+}
+
+enum Inputs<'a> {
+    Root,
+    Call { caller: &'a Evaluator<'a>, call: &'a ModuleCall, instance: Bindings },
+    Unknown,
+}
+
+#[derive(Default)]
+struct LazyLocal {
+    started: Cell<bool>,
+    result: OnceCell<Result<Value, Diagnostics>>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// For the root module, with the root's values. A variable that has no value and no default is unknown.
+    pub fn root(loader: &'a Loader, root: &'a Root, module: &'a Module) -> Self {
+        Self::new(RootFiles { loader, root }, module, Inputs::Root)
+    }
+
+    /// For any module under `root`, whatever its variables are: each is an unknown of its type. A local that fails is
+    /// unknown to those that use it, so that only [`local`](Self::local) tells its faults.
+    pub fn for_any_values(loader: &'a Loader, root: &'a Root, module: &'a Module) -> Self {
+        Self::new(RootFiles { loader, root }, module, Inputs::Unknown)
+    }
+
+    /// For one of the [`instances`](Self::instances) of a call in this module.
+    pub fn child<'c>(&'c self, call: &'c ModuleCall, instance: Bindings, module: &'c Module) -> Evaluator<'c> {
+        Evaluator::new(self.files, module, Inputs::Call { caller: self, call, instance })
+    }
+
+    fn new(files: RootFiles<'a>, module: &'a Module, inputs: Inputs<'a>) -> Self {
+        let variables = vec![OnceCell::new(); module.variables.len()];
+        let locals = module.locals.iter().map(|_| LazyLocal::default()).collect();
+        Self { module, files, inputs, calls: Vec::new(), variables, locals }
+    }
+
+    /// Tells what each call's outputs are: an object for one instance, or `None` when nothing is known of them.
+    pub fn with_outputs(mut self, mut outputs: impl FnMut(&ModuleCall) -> Option<Value>) -> Self {
+        let value = |call| outputs(call).map_or_else(anything, |instance| instances::all_of(call, instance));
+        self.calls = self.module.calls.values().map(value).collect();
+        self
+    }
+
+    pub fn evaluate(&self, expr: &Expr, bindings: &Bindings) -> Result<Value, Diagnostics> {
+        self.evaluate_in(expr, &Frame { evaluator: self, bindings, validated: None })
+    }
+
+    /// `None` when the module declares no such variable.
+    pub fn variable(&self, name: &str) -> Option<Result<Value, Diagnostics>> {
+        let (index, _, variable) = self.module.variables.get_full(name)?;
+        Some(self.variables[index].get_or_init(|| self.input(variable)).clone())
+    }
+
+    /// `None` when the module declares no such local.
+    pub fn local(&self, name: &str) -> Option<Result<Value, Diagnostics>> {
+        let (index, _, local) = self.module.locals.get_full(name)?;
+        let LazyLocal { started, result } = &self.locals[index];
+        if result.get().is_none() && started.replace(true) {
+            return Some(Err(Diagnostic::error(format!("`local.{name}` depends on itself"), local.span()).into()));
+        }
+        Some(result.get_or_init(|| self.evaluate(&local.attribute().value, &Bindings::default())).clone())
+    }
+
+    /// What the `validation` blocks of `variable` say against `value`, which it has [accepted](Variable::accept) and
+    /// which is written at `span`.
+    pub fn validate(&self, variable: &Variable, value: &Value, span: Span) -> Diagnostics {
+        let frame = Frame { evaluator: self, bindings: &Bindings::default(), validated: Some((&variable.name, value)) };
+        let mut errors = Diagnostics::default();
+        for Rule { condition, error_message } in variable.validations() {
+            let result = self.evaluate_in(condition, &frame);
+            let holds =
+                errors.absorb(result.and_then(|value| require(&value, &Type::Bool, "condition", condition.span)));
+            if holds.is_some_and(|holds| holds.as_bool() == Some(false)) {
+                let message = self.evaluate_in(error_message, &frame).ok().filter(|message| !message.is_sensitive());
+                let message = message.as_ref().and_then(Value::as_str).map(str::trim);
+                errors.push(
+                    Diagnostic::error(format!("Invalid value for variable `{}`", variable.name), span)
+                        .related(condition.span, "this condition is false")
+                        .help(message.unwrap_or("The rule's message is sensitive, or cannot be computed yet.")),
+                );
+            }
+        }
+        errors
+    }
+
+    fn evaluate_in(&self, expr: &Expr, frame: &Frame<'_>) -> Result<Value, Diagnostics> {
+        stacker::maybe_grow(STACK_PER_EXPRESSION, 8 * STACK_PER_EXPRESSION, || eval::evaluate(expr, frame))
+    }
+
+    fn input(&self, variable: &Variable) -> Result<Value, Diagnostics> {
+        let given = match &self.inputs {
+            Inputs::Unknown => return Ok(variable.unknown()),
+            Inputs::Root => {
+                let given = self.files.root.values.get(&variable.name);
+                given.map(|given| given.for_variable(variable, self.files.loader.sources()))
+            }
+            Inputs::Call { caller, call, instance } => call.argument(&variable.name).map(|argument| {
+                variable.accept(&caller.evaluate(&argument.value, instance)?, Some(argument.value.span))
+            }),
+        };
+        given.unwrap_or_else(|| Ok(variable.unset()))
+    }
+}
+
+struct Frame<'a> {
+    evaluator: &'a Evaluator<'a>,
+    bindings: &'a Bindings,
+    /// The variable whose `validation` is being evaluated, and the value that is tried.
+    validated: Option<(&'a SmolStr, &'a Value)>,
+}
+
+impl Frame<'_> {
+    /// `None` when there is no such thing here.
+    fn value_of(&self, address: &Address) -> Option<Result<Value, Diagnostics>> {
+        let Evaluator { module, files: RootFiles { root, .. }, inputs, calls, .. } = self.evaluator;
+        Some(Ok(match address {
+            Address::Variable(name) => match self.validated {
+                Some((validated, value)) if validated == name => value.clone(),
+                _ => return self.evaluator.variable(name),
+            },
+            Address::Local(name) => match self.evaluator.local(name)? {
+                Err(_) if matches!(inputs, Inputs::Unknown) => anything(),
+                result => return Some(result),
+            },
+            Address::Resource(name) => module.resources.get(name).map(|_| anything())?,
+            Address::Call(name) => calls.get(module.calls.get_index_of(name)?).cloned().unwrap_or_else(anything),
+            Address::PathModule => module.dir.relative_to(&root.dir).as_str().into(),
+            Address::PathRoot => ".".into(),
+            Address::PathCwd => root.dir.as_str().into(),
+            Address::Workspace => root.workspace.as_str().into(),
+            Address::Applying => Unknown::not_null(Type::Bool).into(),
+            Address::CountIndex => self.bindings.count_index.clone()?,
+            Address::EachKey => self.bindings.each.as_ref()?.0.clone(),
+            Address::EachValue => self.bindings.each.as_ref()?.1.clone(),
+            Address::Itself => anything(),
+        }))
+    }
+}
+
+impl Scope for Frame<'_> {
+    fn resolve(&self, reference: &Reference) -> Result<Resolved, Diagnostics> {
+        if let Some(iterator) = self.bindings.iterator(&reference.root.text) {
+            return Ok(Resolved { value: iterator.clone(), consumed: 0 });
+        }
+        let module = self.evaluator.module;
+        let (address, consumed) = Address::parse(reference, module.engine)?;
+        let value = self.value_of(&address).ok_or_else(|| module.undeclared(&address, reference.span()))??;
+        Ok(Resolved { value, consumed })
+    }
+
+    fn call(&self, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
+        let name = &call.name.text;
+        let marks = || args.iter().map(Value::deep_marks).collect();
+        if name.starts_with("provider::") {
+            return Ok(anything().with_marks(marks()));
+        }
+        match functions::lookup(name, Dialect::OpenTofu).map(|function| &function.signature) {
+            Some(signature) if signature.effect == Effect::Volatile => {
+                Ok(Value::unknown((signature.returns)()).with_marks(marks()))
+            }
+            _ => Context::new(Dialect::OpenTofu, &self.evaluator.files).call(call, args),
+        }
+    }
+}
+
+/// An unknown of unknown type.
+pub(crate) fn anything() -> Value {
+    Value::unknown(Type::Dynamic)
+}

@@ -1,0 +1,29 @@
+//! OpenTofu and Terraform modules, without the engine and without providers. Knows nothing of units.
+//!
+//! A [`Loader`] reads a directory into a [`Module`], and a [`Root`] with its calls into a [`Tree`]. Both come back even
+//! for broken files, with what could be read and the diagnostics for the rest. An [`Evaluator`] gives the values of a
+//! module's expressions.
+
+mod address;
+mod declarations;
+mod engine;
+mod evaluator;
+mod file;
+mod loader;
+mod manifest;
+mod module;
+mod overrides;
+mod schema;
+mod tree;
+mod values;
+
+pub use address::Address;
+pub use declarations::*;
+pub use engine::Engine;
+pub use evaluator::{Bindings, Evaluator};
+pub use file::File;
+pub use loader::Loader;
+pub use manifest::{Manifest, Record, data_dir};
+pub use module::{Module, Named};
+pub use tree::{Calls, Child, Located, Locator, Node, Request, Root, Target, Tree};
+pub use values::{Given, Origin, Values, automatic_values_files};
