@@ -40,8 +40,8 @@ pub(super) struct Builder<'a> {
     pub(super) loader: &'a Loader,
     pub(super) root: &'a Root,
     calls: Calls<'a>,
-    /// The nodes that are the same whoever calls them, by directory and place in the package.
-    shared: Mutex<FxHashMap<(AbsPath, Option<String>), Arc<Node>>>,
+    /// The nodes that are the same whoever calls them.
+    shared: Mutex<FxHashMap<Position, Arc<Node>>>,
     built: AtomicUsize,
 }
 
@@ -60,6 +60,9 @@ pub(super) struct Caller<'a> {
     pub(super) call: &'a ModuleCall,
     wanted: &'a Wanted,
 }
+
+/// A module's directory, and the same from the root of its downloaded package.
+type Position = (AbsPath, Option<String>);
 
 /// Whether a result would be the same at any other place.
 type Shareable = bool;
@@ -136,7 +139,7 @@ impl Builder<'_> {
         Ok(shareable && matches!(source, ModuleSource::Local(_)))
     }
 
-    fn local_dir(&self, place: &Place<'_>, path: &str, span: Span) -> Result<(AbsPath, Option<String>), Diagnostics> {
+    fn local_dir(&self, place: &Place<'_>, path: &str, span: Span) -> Result<Position, Diagnostics> {
         let in_package = place.in_package.as_ref().map(|caller| paths::clean(&format!("{caller}/{path}")));
         if in_package.as_ref().is_some_and(|path| path.split('/').next() == Some("..")) {
             let help = "Only the package is installed. Name a larger one, with `//` before the module's directory.";
