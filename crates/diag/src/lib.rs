@@ -2,10 +2,12 @@
 
 mod diagnostic;
 mod render;
+mod secrets;
 mod source;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
 pub use render::Renderer;
+pub use secrets::{is_public_parameter, mask, redact};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use suggest::closest;

@@ -43,7 +43,7 @@ impl Renderer<'_> {
             }
             let within = |offset: u32| text.floor_char_boundary((offset as usize).saturating_sub(lines.start));
             group = group.element(
-                Snippet::source(text)
+                Snippet::source(crate::mask(text))
                     .path(file.name_from(self.base))
                     .line_start(file.position(span.start).line)
                     .annotation(kind.span(within(span.start)..within(span.end)).label(*note)),
