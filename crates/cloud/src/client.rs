@@ -47,6 +47,10 @@ impl Client {
         Self { dir: dir.into(), ..self }
     }
 
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
     /// The first of these variables that is set and not empty.
     pub fn variable(&self, names: &[&str]) -> Option<&str> {
         names.iter().filter_map(|name| self.environment.get(*name)).map(String::as_str).find(|value| !value.is_empty())

@@ -26,14 +26,11 @@ impl Engine {
 
     /// The host of a module or provider whose address names none.
     pub fn registry(self) -> &'static str {
-        match self {
-            Self::OpenTofu => "registry.opentofu.org",
-            Self::Terraform => "registry.terraform.io",
-        }
+        source::default_registry(self == Self::OpenTofu)
     }
 
     /// Whether a file of this name is part of the module, given a way to tell which other files are there.
-    pub(crate) fn reads(self, name: &str, exists: impl Fn(&str) -> bool) -> bool {
+    pub fn reads(self, name: &str, exists: impl Fn(&str) -> bool) -> bool {
         let (native, json) = name.strip_suffix(".json").map_or((name, ""), |native| (native, ".json"));
         match (native.rsplit_once('.'), self) {
             _ if name.starts_with('.') => false,

@@ -84,6 +84,13 @@ impl Manifest {
         self.records.get(key)
     }
 
+    /// Removes the records of the chosen calls and of all below them, and tells whether there were any.
+    pub(crate) fn remove(&mut self, is_chosen: impl Fn(&str) -> bool) -> bool {
+        let before = self.records.len();
+        self.records.retain(|key, _| !is_chosen(key) && !key.match_indices('.').any(|(at, _)| is_chosen(&key[..at])));
+        self.records.len() < before
+    }
+
     pub fn insert(&mut self, record: Record) {
         self.records.insert(record.key.clone(), record);
     }
@@ -93,7 +100,7 @@ impl Manifest {
 impl Locator for Manifest {
     fn locate(&self, request: &Request<'_>) -> Result<Option<Located>, Diagnostics> {
         let current = |record: &Record| {
-            let source = ModuleSource::parse(&record.source, &self.root).ok()?;
+            let source = ModuleSource::parse(&record.source).ok()?;
             let version = record.version.as_deref().and_then(|version| version.parse::<Version>().ok());
             let is_allowed = request.version.is_none_or(|wanted| version.as_ref().is_some_and(|it| wanted.allows(it)));
             let dir = self.root.join(&record.dir);

@@ -41,6 +41,11 @@ pub struct Module {
 }
 
 impl Module {
+    /// For a caller that reads the files itself. They are in the order of their names.
+    pub fn of_files(dir: AbsPath, engine: Engine, files: Vec<Arc<File>>) -> Self {
+        Self::new(dir, engine, files.into_iter().map(Ok).collect())
+    }
+
     pub(crate) fn new(dir: AbsPath, engine: Engine, read: Vec<Result<Arc<File>, Diagnostics>>) -> Self {
         let (mut syntax_errors, mut diagnostics) = (Diagnostics::default(), Diagnostics::default());
         let files: Vec<_> = read.into_iter().filter_map(|file| syntax_errors.absorb(file)).collect();

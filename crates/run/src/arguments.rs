@@ -102,6 +102,16 @@ impl Arguments {
         self.flags[at][name.len()..].strip_prefix('=').or_else(|| self.flags.get(at + 1).map(String::as_str))
     }
 
+    /// Each flag that has a value, by name and in order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.flags.iter().enumerate().filter_map(|(at, flag)| match flag.split_once('=') {
+            None if FLAGS_WITH_VALUES.contains(&flag.as_str()) => {
+                Some((flag.as_str(), self.flags.get(at + 1)?.as_str()))
+            }
+            joined => joined,
+        })
+    }
+
     /// The state of the switch `name`, if it is given.
     pub(crate) fn switch(&self, name: &str) -> Option<bool> {
         let flag = self.flags.iter().rfind(|flag| name_of(flag) == name)?;

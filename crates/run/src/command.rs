@@ -18,7 +18,7 @@ use crate::{Arguments, Error, Level, Role, backend, files};
 impl Job<'_> {
     /// Succeeds also with the status 2 of `-detailed-exitcode`.
     pub(crate) fn run_engine(&self, workdir: &Workdir, typed: &Arguments, wiring: Wiring) -> Result<Output, Error> {
-        let (dir, module) = (&workdir.dir, Module::read(&workdir.dir)?);
+        let (dir, module) = (&workdir.dir, Module::read(&workdir.dir, self)?);
         let mut environment = self.with_env_vars(self.environment.clone(), typed.command());
         let _inputs = Inputs::deliver(self, workdir, &module, &mut environment)?;
         let role = if typed.prints_data() { Role::EngineData } else { Role::Engine };
@@ -33,7 +33,7 @@ impl Job<'_> {
     /// The program of `exec`.
     pub(crate) fn run_other(&self, workdir: &Workdir, command: &[String], in_working_dir: bool) -> Result<(), Error> {
         let Some((program, arguments)) = command.split_first() else { return Ok(()) };
-        let (module, mut environment) = (Module::read(&workdir.dir)?, self.environment.clone());
+        let (module, mut environment) = (Module::read(&workdir.dir, self)?, self.environment.clone());
         let _inputs = Inputs::deliver(self, workdir, &module, &mut environment)?;
         if in_working_dir {
             self.init_if_needed(&workdir.dir, &module, &Arguments::new(["exec"]), &environment)?;
@@ -113,6 +113,9 @@ impl Job<'_> {
         let arguments = self.complete(&arguments);
         let mut output = Output { status: Default::default(), stdout: Vec::new(), stderr: Vec::new() };
         self.with_hooks(&Occasion { command, dir, environment, mutes_stdout: wiring == Wiring::Captured }, || {
+            if command == "init" {
+                self.install_modules(dir, &arguments, environment)?;
+            }
             let words = arguments.to_vec();
             let turn = (command == "init").then(|| self.hold_provider_cache(dir, environment)).transpose()?;
             let ended = self.process(&self.engine, &words, role, dir, environment).wired(wiring).run(self.runner)?;
@@ -177,7 +180,7 @@ impl Job<'_> {
         block.arguments.iter().flatten().cloned().chain(files.map(|file| format!("-var-file={file}"))).collect()
     }
 
-    fn with_env_vars(&self, mut environment: Environment, command: &str) -> Environment {
+    pub(crate) fn with_env_vars(&self, mut environment: Environment, command: &str) -> Environment {
         environment
             .extend(self.extra_arguments_for(command).flat_map(|block| block.env_vars.clone().unwrap_or_default()));
         environment

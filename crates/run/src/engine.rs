@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use diag::Diagnostic;
+use module::Engine;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use source::{Constraint, Version};
@@ -35,6 +36,11 @@ struct Release {
 }
 
 impl Runner<'_> {
+    /// Outside a unit, where the program's name has to tell.
+    pub(crate) fn default_engine(&self) -> Engine {
+        engine_named(&self.engine_for(&Options::default()))
+    }
+
     pub(crate) fn engine_for(&self, options: &Options) -> String {
         let default = || {
             let path = self.environment().get("PATH").map_or("", String::as_str);
@@ -82,6 +88,10 @@ impl Job<'_> {
         self.release().is_ok_and(|release| release.product == "OpenTofu" && release.version >= *version)
     }
 
+    pub(crate) fn engine_kind(&self) -> Engine {
+        engine_named(&self.release().map_or_else(|_| self.engine.clone(), |release| release.product))
+    }
+
     fn release(&self) -> Result<Release, Error> {
         let pins_version = |dir: &AbsPath| VERSION_FILES.iter().any(|name| dir.join(name).as_path().exists());
         let key = (self.engine.clone(), self.dir.ancestors().find(pins_version));
@@ -103,4 +113,10 @@ impl Job<'_> {
         releases.insert(key, release.clone());
         Ok(release)
     }
+}
+
+/// By the name of a product, or the path of a program.
+fn engine_named(name: &str) -> Engine {
+    let name = name.rsplit(std::path::is_separator).next().unwrap_or(name);
+    if name.to_lowercase().starts_with("terraform") { Engine::Terraform } else { Engine::OpenTofu }
 }

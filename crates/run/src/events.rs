@@ -15,6 +15,9 @@ pub trait Events: Sync {
         self.message(unit, Level::Warn, format_args!("{}", warning.summary));
     }
 
+    /// How the download of a package, which may serve many units, is going.
+    fn progress(&self, _package: &str, _progress: source::Progress) {}
+
     /// What a program wrote, byte for byte: one or more whole lines with their line feeds. The last lacks its line
     /// feed only when the program ended or paused there, as it does at a prompt, and must be shown at once.
     fn output(&self, origin: &Origin<'_>, stream: Stream, text: &[u8]);

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use diag::Span;
+use module::File;
 use paths::AbsPath;
 use syntax::{Block, ExprKind};
 use unit::Environment;
 
 use crate::files::{self, At, Fingerprint};
 use crate::job::Job;
-use crate::module::{File, Module, label};
+use crate::module::{Module, label};
 use crate::workdir::{INIT_MARKER, LOCK_FILE};
 use crate::{Arguments, Error};
 
@@ -43,7 +45,7 @@ impl Init<'_> {
         let data_dir = self.data_dir();
         fs::create_dir_all(&data_dir).at("create", &data_dir)?;
         let note = if arguments.switch("-backend") == Some(false) { NO_BACKEND } else { "" };
-        let fingerprint = self.fingerprint(&Module::read(self.dir)?)? + note;
+        let fingerprint = self.fingerprint(&Module::read(self.dir, self.job)?)? + note;
         files::write(&data_dir.join(FINGERPRINT_FILE), fingerprint.as_bytes())?;
         files::remove(&self.dir.join(INIT_MARKER))
     }
@@ -54,7 +56,7 @@ impl Init<'_> {
 
     fn fingerprint(&self, module: &Module) -> Result<String, Error> {
         let mut tree = Tree::default();
-        tree.add(self.dir, module)?;
+        tree.add(self.dir, module, self.job)?;
         let mut fingerprint = if tree.uses_variables { self.with_variables(tree.all_text)? } else { tree.declarations };
         fingerprint.add(&self.job.engine);
         for provider in &tree.providers {
@@ -126,13 +128,13 @@ struct Tree {
 }
 
 impl Tree {
-    fn add(&mut self, dir: &AbsPath, module: &Module) -> Result<(), Error> {
+    fn add(&mut self, dir: &AbsPath, module: &Module, job: &Job<'_>) -> Result<(), Error> {
         for file in &module.files {
             self.all_text.add(&*file.source.text);
-            if file.is_broken || file.source.name.ends_with(".json") {
+            if file.syntax_errors.has_errors() || file.is_json() {
                 self.declare(&file.source.text);
             }
-            for block in &file.body.blocks {
+            for block in &file.blocks {
                 self.add_block(file, block);
                 if block.kind.text == "module"
                     && let Some(ExprKind::String(source)) =
@@ -141,7 +143,7 @@ impl Tree {
                     && let called = dir.join(source)
                     && fs::canonicalize(&called).is_ok_and(|real| self.visited.insert(real))
                 {
-                    self.add(&called, &Module::read(&called)?)?;
+                    self.add(&called, &Module::read(&called, job)?, job)?;
                 }
             }
         }
@@ -149,9 +151,10 @@ impl Tree {
     }
 
     fn add_block(&mut self, file: &File, block: &Block) {
-        let attribute = |name| block.body.attribute(name).map_or("", |attribute| file.text(attribute.value.span));
+        let text = |span: Span| file.source.text.get(span.range()).unwrap_or_default();
+        let attribute = |name| block.body.attribute(name).map_or("", |attribute| text(attribute.value.span));
         match &*block.kind.text {
-            "terraform" => self.declare(file.text(block.span())),
+            "terraform" => self.declare(text(block.span())),
             "module" => [label(block), attribute("source"), attribute("version")]
                 .into_iter()
                 .for_each(|text| self.declare(text)),

@@ -3,12 +3,14 @@
 use std::fmt::Write;
 
 use diag::Diagnostic;
+use diag::Sources;
+use module::{Values, Variable};
 use paths::AbsPath;
 use unit::Environment;
 use value::{Kind, Value, hcl, json};
 
 use crate::job::Job;
-use crate::module::{File, Module, Reading};
+use crate::module::Module;
 use crate::workdir::Workdir;
 use crate::{Error, Level, files};
 
@@ -149,14 +151,16 @@ fn values_file(inputs: &[(&str, String)], module: &Module, dir: &AbsPath) -> Res
         let stem = name.strip_suffix(".json").unwrap_or(name);
         stem == "terraform.tfvars" || (stem.ends_with(".auto.tfvars") && name < LARGE_FILE && name != NULLS_FILE)
     };
-    let earlier = files::list(dir)?.into_iter().filter(|(name, _)| is_read_earlier(name));
-    let earlier = earlier.map(|(name, _)| File::read(&dir.join(&name))).collect::<Result<Vec<_>, _>>()?;
+    let mut earlier = Values::default();
+    for (name, _) in files::list(dir)?.into_iter().filter(|(name, _)| is_read_earlier(name)) {
+        // The engine will report a broken one.
+        let _ = earlier.set_from_file(&dir.join(&name), &Sources::default());
+    }
     let mut contents = String::new();
-    for (name, text) in inputs.iter().filter(|(name, _)| earlier.iter().all(|file| file.body.attribute(name).is_none()))
-    {
-        let _ = match module.variable(name) {
-            Some(Reading::Expression) => writeln!(contents, "{name} = (\n{text}\n)"),
-            Some(Reading::Literal) => writeln!(contents, "{name} = {}", hcl::to_string(&Value::from(text.as_str()))),
+    for (name, text) in inputs.iter().filter(|(name, _)| earlier.get(name).is_none()) {
+        let _ = match module.variables.get(*name).map(Variable::takes_plain_text) {
+            Some(false) => writeln!(contents, "{name} = (\n{text}\n)"),
+            Some(true) => writeln!(contents, "{name} = {}", hcl::to_string(&Value::from(text.as_str()))),
             None => Ok(()),
         };
     }
@@ -166,7 +170,7 @@ fn values_file(inputs: &[(&str, String)], module: &Module, dir: &AbsPath) -> Res
 /// `--inputs-debug`: the inputs that the module takes, as a values file in the unit's directory.
 pub(crate) fn write_debug_file(job: &Job<'_>, module: &Module) -> Result<(), Error> {
     let taken = job.config.inputs.entries().iter().filter(|(name, _)| {
-        module.variable(name).is_some() && job.variable(&job.environment, &format!("TF_VAR_{name}")).is_none()
+        module.variables.contains_key(name) && job.variable(&job.environment, &format!("TF_VAR_{name}")).is_none()
     });
     let path = job.dir.join(DEBUG_FILE);
     job.say(Level::Info, format_args!("Writing the inputs to {path}"));

@@ -1,8 +1,7 @@
 //! One unit, evaluated for one command: the steps of its run, and what they all need.
 
 use std::cell::RefCell;
-use std::process::{Command, Output};
-use std::{fmt, io};
+use std::fmt;
 
 use diag::{Diagnostic, Span};
 use paths::AbsPath;
@@ -187,7 +186,7 @@ impl<'a> Job<'a> {
         }
         if let Some(remote_state) = self.config.remote_state.as_ref().filter(|state| state.generate.is_none())
             && let kind = &remote_state.backend
-            && !Module::read(&workdir.dir)?.may_declare_backend(kind)
+            && !Module::read(&workdir.dir, self)?.may_declare_backend(kind)
         {
             return Err(Diagnostic::error(
                 format!("The module has no `{kind}` backend to set up"),
@@ -197,7 +196,7 @@ impl<'a> Job<'a> {
             .into());
         }
         if self.runner.settings.inputs_debug {
-            inputs::write_debug_file(self, &Module::read(&workdir.dir)?)?;
+            inputs::write_debug_file(self, &Module::read(&workdir.dir, self)?)?;
         }
         Ok(workdir)
     }
@@ -255,11 +254,6 @@ impl<'a> Job<'a> {
             environment,
             wiring: Wiring::Shown,
         }
-    }
-
-    /// Runs a helper such as git with the unit's credentials, and shows nothing of it.
-    pub(crate) fn output_of(&self, command: &mut Command) -> io::Result<Output> {
-        crate::process::output_of(command.envs(&self.environment), self.runner.interrupts)
     }
 
     pub(crate) fn say(&self, level: Level, text: fmt::Arguments<'_>) {

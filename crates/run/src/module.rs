@@ -1,97 +1,73 @@
-//! The little that a run needs to know about the module in a working directory.
+//! The module in a working directory as it is now. Hooks may change it at any time, so its files are read whenever it
+//! is asked for. Those with the same name and text are parsed once, for all units.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use diag::{SourceFile, Sources, Span};
+use diag::FileId;
+use module::{Engine, File};
+use parking_lot::Mutex;
 use paths::AbsPath;
 use state::Backend;
-use syntax::{Block, Body, ExprKind, JsonBlock, JsonSchema, JsonStrings};
+use syntax::{Block, ExprKind};
 use value::Value;
 
-use crate::{Error, files};
+use crate::job::Job;
+use crate::{Error, Runner, files};
 
-const LEAF: &JsonSchema<'_> = &JsonSchema::ATTRIBUTES;
-const JSON_SCHEMA: JsonSchema<'_> = JsonSchema::new(&[
-    JsonBlock {
-        kind: "terraform",
-        labels: 0,
-        body: &JsonSchema::new(&[
-            JsonBlock { kind: "backend", labels: 1, body: LEAF },
-            JsonBlock { kind: "cloud", labels: 0, body: LEAF },
-            JsonBlock { kind: "encryption", labels: 0, body: LEAF },
-        ]),
-    },
-    JsonBlock { kind: "module", labels: 1, body: LEAF },
-    JsonBlock {
-        kind: "variable",
-        labels: 1,
-        body: &JsonSchema {
-            blocks: &[],
-            strings: |name| if name == "type" { JsonStrings::Expressions } else { JsonStrings::Literal },
-        },
-    },
-]);
+/// It and its files may bear the path of another unit's.
+pub(crate) struct Module(Arc<module::Module>);
 
-pub(crate) struct Module {
-    pub files: Vec<File>,
-}
-
-pub(crate) struct File {
-    pub source: Arc<SourceFile>,
-    pub body: Body,
-    /// The engine will report it. Until then, nothing can be concluded from what the file lacks.
-    pub is_broken: bool,
-}
-
-/// How the engine reads a variable's value from the environment.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reading {
-    Literal,
-    Expression,
-}
-
-pub(crate) fn is_module_file(name: &str) -> bool {
-    let name = name.strip_suffix(".json").unwrap_or(name);
-    name.ends_with(".tf") || name.ends_with(".tofu")
+#[derive(Default)]
+pub(crate) struct Parsed {
+    /// By name and text.
+    files: Mutex<HashMap<(String, Vec<u8>), Arc<File>>>,
+    modules: Mutex<HashMap<(Engine, Vec<FileId>), Arc<module::Module>>>,
 }
 
 impl Module {
-    pub(crate) fn read(dir: &AbsPath) -> Result<Self, Error> {
-        let names = files::list(dir)?.into_iter().filter(|(_, kind)| !kind.is_dir()).map(|(name, _)| name);
-        let names = names.filter(|name| is_module_file(name) && !name.starts_with('.'));
-        Ok(Self { files: names.map(|name| File::read(&dir.join(&name))).collect::<Result<_, _>>()? })
+    pub(crate) fn read(dir: &AbsPath, job: &Job<'_>) -> Result<Self, Error> {
+        let names: Vec<_> =
+            files::list(dir)?.into_iter().filter(|(_, kind)| !kind.is_dir()).map(|(name, _)| name).collect();
+        // The engine is started to tell which it is, and that matters only here.
+        let engine = if names.iter().any(|name| name.contains(".tofu")) { job.engine_kind() } else { Engine::OpenTofu };
+        let read = names.iter().filter(|name| engine.reads(name, |other| names.iter().any(|name| name == other)));
+        let Runner { loader, parsed, .. } = job.runner;
+        let parse = |name: &String| {
+            let key = (name.clone(), files::read(&dir.join(name))?.unwrap_or_default());
+            Ok(remembered(&parsed.files, key, |(_, text)| {
+                loader.file_from_text(dir.join(name), String::from_utf8_lossy(text))
+            }))
+        };
+        let files = read.map(parse).collect::<Result<Vec<_>, Error>>()?;
+        let key = (engine, files.iter().map(|file| file.source.id).collect());
+        Ok(Self(remembered(&parsed.modules, key, |_| Arc::new(module::Module::of_files(dir.clone(), engine, files)))))
     }
 
-    fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
-        self.files.iter().flat_map(move |file| file.body.blocks_of(kind))
-    }
-
-    fn settings<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
-        self.blocks("terraform").flat_map(move |block| block.body.blocks_of(kind))
-    }
-
+    /// The engine will report it. Until then, nothing can be concluded from what the module lacks.
     fn is_broken(&self) -> bool {
-        self.files.iter().any(|file| file.is_broken)
+        self.syntax_errors.has_errors()
     }
 
     pub(crate) fn may_declare_backend(&self, kind: &str) -> bool {
-        self.is_broken() || self.settings("backend").any(|block| label(block) == kind)
+        self.is_broken() || self.settings.backend.as_ref().is_some_and(|block| label(block) == kind)
     }
 
     pub(crate) fn encrypts_state(&self) -> bool {
-        self.settings("encryption").next().is_some()
+        self.settings.encryption.is_some()
     }
 
     /// The backend, where that is certain without the engine: one block or none, with plain strings in it.
     pub(crate) fn backend(&self) -> Option<Backend> {
-        // Which engine runs decides whether such a file counts, and whether it hides another.
-        let depends_on_engine = self.files.iter().any(|file| file.source.name.contains(".tofu"));
-        if self.is_broken() || depends_on_engine || self.settings("cloud").next().is_some() {
-            return None;
-        }
-        match self.settings("backend").collect::<Vec<_>>()[..] {
+        let blocks = self.files.iter().flat_map(|file| &file.blocks).filter(|block| block.kind.text == "terraform");
+        let declared =
+            blocks.flat_map(|block| &block.body.blocks).filter(|it| matches!(&*it.kind.text, "backend" | "cloud"));
+        match declared.collect::<Vec<_>>()[..] {
+            _ if self.is_broken() => None,
             [] => Some(Backend::default()),
-            [block] if block.body.blocks.is_empty() => {
+            [block] if block.kind.text == "backend" && block.body.blocks.is_empty() => {
                 let settings = block.body.attributes.iter().map(|attribute| match &attribute.value.kind {
                     ExprKind::String(text) => Some((attribute.name.text.clone(), Value::from(text.clone()))),
                     ExprKind::Bool(switch) => Some((attribute.name.text.clone(), Value::from(*switch))),
@@ -103,35 +79,29 @@ impl Module {
             _ => None,
         }
     }
+}
 
-    /// `None` when the module has no such variable.
-    pub(crate) fn variable(&self, name: &str) -> Option<Reading> {
-        let mut declarations = self.blocks("variable").filter(|block| label(block) == name).peekable();
-        declarations.peek()?;
-        Some(match declarations.filter_map(|block| block.body.attribute("type")).last().map(|ty| &ty.value.kind) {
-            None => Reading::Literal,
-            Some(ExprKind::Reference(ty)) if matches!(&*ty.root.text, "string" | "number" | "bool") => Reading::Literal,
-            Some(_) => Reading::Expression,
-        })
+impl Deref for Module {
+    type Target = module::Module;
+
+    fn deref(&self) -> &module::Module {
+        &self.0
     }
 }
 
-impl File {
-    /// Reads a module's file or a values file, in either syntax. A missing one is empty.
-    pub(crate) fn read(path: &AbsPath) -> Result<Self, Error> {
-        let bytes = files::read(path)?.unwrap_or_default();
-        let source = Sources::default().add(path.name(), String::from_utf8_lossy(&bytes));
-        let (body, faults) = match path.name() {
-            name if name.ends_with(".tfvars.json") => syntax::parse_json(&source, LEAF),
-            name if name.ends_with(".json") => syntax::parse_json(&source, &JSON_SCHEMA),
-            _ => syntax::parse(&source),
-        };
-        Ok(Self { source, body, is_broken: faults.has_errors() })
+/// The lock is not held during `make`, so two threads may both make a value. The first is kept.
+fn remembered<K: Eq + Hash, V: Clone>(known: &Mutex<HashMap<K, V>>, key: K, make: impl FnOnce(&K) -> V) -> V {
+    if let Some(value) = known.lock().get(&key) {
+        return value.clone();
     }
+    let value = make(&key);
+    known.lock().entry(key).or_insert(value).clone()
+}
 
-    pub(crate) fn text(&self, span: Span) -> &str {
-        self.source.text.get(span.range()).unwrap_or_default()
-    }
+/// To either engine.
+pub(crate) fn is_module_file(name: &str) -> bool {
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name.ends_with(".tf") || name.ends_with(".tofu")
 }
 
 /// The first label.

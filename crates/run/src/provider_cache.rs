@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 
+use diag::Sources;
 use paths::AbsPath;
 use source::Version;
 use syntax::{Block, ExprKind};
@@ -9,7 +10,7 @@ use unit::Environment;
 
 use crate::job::Job;
 use crate::workdir::LOCK_FILE;
-use crate::{Error, module};
+use crate::{Error, files, module};
 
 const VARIABLE: &str = "TF_PLUGIN_CACHE_DIR";
 
@@ -41,7 +42,8 @@ impl Job<'_> {
             Some(ExprKind::String(version)) => cache.join(module::label(block)).join(version).as_path().is_dir(),
             _ => false,
         };
-        let locked = module::File::read(&dir.join(LOCK_FILE))?.body.blocks;
+        let text = files::read(&dir.join(LOCK_FILE))?.unwrap_or_default();
+        let locked = syntax::parse(&Sources::default().add(LOCK_FILE, String::from_utf8_lossy(&text))).0.blocks;
         let only_reads = !locked.is_empty() && locked.iter().all(is_cached);
         self.wait_for_lock(&path, "the provider cache", || {
             if only_reads { file.try_lock_shared() } else { file.try_lock() }

@@ -1,5 +1,7 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use module::Loader;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use source::Store;
@@ -8,6 +10,7 @@ use unit::{Environment, Outputs, Printed, Programs, Repository};
 use crate::engine::Engines;
 use crate::error::ending;
 use crate::job::Job;
+use crate::module::Parsed;
 use crate::outputs::{OutputCache, OutputReader};
 use crate::process::{Judged, Process, Wiring};
 use crate::workdir::Workdir;
@@ -22,6 +25,10 @@ pub struct Runner<'a> {
     pub(crate) events: &'a dyn Events,
     pub(crate) interrupts: &'a Interrupts,
     pub(crate) store: Store,
+    pub(crate) client: cloud::Client,
+    /// Does not notice changes on the disk, so it is for commands that run no engine.
+    pub(crate) loader: Loader,
+    pub(crate) parsed: Parsed,
     pub(crate) engines: Engines,
     pub(crate) outputs: OutputCache,
     /// The working directories that `--source-update` has emptied.
@@ -36,8 +43,9 @@ impl<'a> Runner<'a> {
         interrupts: &'a Interrupts,
     ) -> Self {
         let store = Store::new(&repository.settings().environment);
-        let (engines, outputs, cleared) = Default::default();
-        Self { settings, repository, events, interrupts, store, engines, outputs, cleared }
+        let (client, loader) = (cloud::Client::new(Environment::new()), Loader::new(Arc::clone(repository.sources())));
+        let (parsed, engines, outputs, cleared) = Default::default();
+        Self { settings, repository, events, interrupts, store, client, loader, parsed, engines, outputs, cleared }
     }
 
     /// Evaluates the unit, prepares its working directory and runs the engine there, with hooks and retries.

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use diag::redact;
 use paths::AbsPath;
 
-use crate::url::{Url, redact};
+use crate::FetchError;
+use crate::archive::Format;
+use crate::url::Url;
 
 /// A package to fetch whole, and the directory in it that holds the module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,15 +23,21 @@ pub struct Source {
 /// How a package is fetched.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Package {
+    /// A directory, or an archive.
     Local(AbsPath),
     Git(Url),
     Mercurial(Url),
     Registry(Url),
-    Http(Url),
+    /// An archive, or a file that is the package's only one.
+    HttpFile(Url),
+    /// A page that names another source.
+    HttpPage(Url),
     S3(Url),
     Gcs(Url),
     Oci(Url),
-    Unknown { getter: String },
+    Unknown {
+        getter: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,54 +53,98 @@ impl AddressError {
     }
 }
 
+/// Terragrunt and the engines read some addresses differently.
+#[derive(Clone, Copy)]
+enum Reader<'a> {
+    Terragrunt { unit_dir: &'a AbsPath },
+    Engine,
+}
+
 impl Source {
     /// Reads a unit's `terraform.source`. Whatever is no URL and no shorthand is a path from `unit_dir`.
     pub fn parse(text: &str, unit_dir: &AbsPath) -> Result<Self, AddressError> {
-        Self::parse_as_written(without_needless_scheme(if text.is_empty() { "." } else { text }), unit_dir)
+        let address = without_needless_scheme(if text.is_empty() { "." } else { text });
+        Self::read(address, Reader::Terragrunt { unit_dir }).map_err(|reason| AddressError::new(text, reason))
     }
 
-    /// Takes `https://github.com/o/r` for the web page that it is, as the engines do.
-    pub(crate) fn parse_as_written(text: &str, unit_dir: &AbsPath) -> Result<Self, AddressError> {
-        let fail = |reason| AddressError::new(text, reason);
+    /// Reads the source of a module call that is neither a relative path nor in a registry.
+    pub fn parse_remote(text: &str) -> Result<Self, AddressError> {
+        Self::read(text, Reader::Engine).map_err(|reason| AddressError::new(text, reason))
+    }
+
+    /// Reads the source that the server at `page` names. It has no say over this machine's directories.
+    pub(crate) fn referred(location: &str, page: &str) -> Result<Self, FetchError> {
+        let is_relative = ["/", "./", "../"].iter().any(|start| location.starts_with(start));
+        let source =
+            Self::parse_remote(&if is_relative { cloud::http::resolve(page, location) } else { location.into() })?;
+        match source.package {
+            Package::Local(_) => Err(FetchError::answer(page, "names a path on this machine as the source")),
+            _ => Ok(source),
+        }
+    }
+
+    fn read(text: &str, reader: Reader<'_>) -> Result<Self, &'static str> {
         let (forced, rest) = split_getter(text);
         let (location, mut subdir) = split_subdir(rest);
         let (implied, mut url) = match Url::parse(&location) {
             Some(url) => (None, url),
             None => {
                 let (location, query) = split_query(&location);
-                match expand_shorthand(location).map_err(fail)? {
+                match expand_shorthand(location, reader)? {
                     Some((getter, expanded)) => {
                         let (expanded, inner) = split_subdir(&format!("{expanded}?{query}"));
                         subdir = inner.into_iter().chain(subdir).reduce(|inner, outer| format!("{inner}/{outer}"));
-                        (Some(getter), Url::parse(&expanded).ok_or_else(|| fail("it is not a URL"))?)
+                        (Some(getter), Url::parse(&expanded).ok_or("it is not a URL")?)
                     }
-                    None if location.is_empty() => return Err(fail("nothing stands before the `//`")),
-                    None => (None, Url::of_file(&local_path(location, unit_dir), query)),
+                    None if location.is_empty() => return Err("nothing stands before the `//`"),
+                    None => (None, Url::of_file(reader.path(location)?.as_str(), query)),
                 }
             }
         };
         let getter = forced.or(implied);
         let is_local = getter.unwrap_or(url.scheme()) == "file";
         let path = if is_local { paths::clean(&url.path()) } else { url.path().into_owned() };
-        if subdir.is_some() || path != url.path() {
+        // An engine sends the path as it is written, where `%2F` is not `/`.
+        if (subdir.is_some() && matches!(reader, Reader::Terragrunt { .. })) || path != url.path() {
             url.set_path(&path);
         }
         let subdir = paths::clean(subdir.unwrap_or_default().trim_start_matches('/'));
         if subdir == ".." || subdir.starts_with("../") {
-            return Err(fail("the directory after `//` lies outside the package"));
+            return Err("the directory after `//` lies outside the package");
         }
         let package = match getter.unwrap_or(url.scheme()) {
-            "file" => Package::Local(unit_dir.join(if cfg!(windows) { path.trim_start_matches('/') } else { &path })),
+            "file" => Package::Local(reader.path(if cfg!(windows) { path.trim_start_matches('/') } else { &path })?),
             "git" | "ssh" => Package::Git(url.clone()),
             "hg" => Package::Mercurial(url.clone()),
-            "tfr" => Package::Registry(url.clone()),
-            "http" | "https" => Package::Http(url.clone()),
+            "tfr" if matches!(reader, Reader::Terragrunt { .. }) => Package::Registry(url.clone()),
+            "http" | "https" if reader.takes_for_page(&url) => Package::HttpPage(url.clone()),
+            "http" | "https" => Package::HttpFile(url.clone()),
             "s3" => Package::S3(url.clone()),
             "gcs" => Package::Gcs(url.clone()),
             "oci" => Package::Oci(url.clone()),
             other => Package::Unknown { getter: other.to_owned() },
         };
         Ok(Self { package, subdir, getter: getter.map(str::to_owned), url })
+    }
+}
+
+impl Reader<'_> {
+    fn path(self, location: &str) -> Result<AbsPath, &'static str> {
+        let Self::Terragrunt { unit_dir } = self else {
+            return AbsPath::new(location)
+                .map_err(|_| "it is no URL and no registry address, and a local path must start with `./` or `../`");
+        };
+        // go-getter follows the unit's directory when that is itself a link, so that `..` means what it does in a shell.
+        let is_relative = std::path::Path::new(location).is_relative();
+        let followed = (is_relative && unit_dir.as_path().is_symlink())
+            .then(|| std::fs::canonicalize(unit_dir).and_then(AbsPath::new).ok())
+            .flatten();
+        Ok(followed.as_ref().unwrap_or(unit_dir).join(location))
+    }
+
+    /// Of what is no archive, Terragrunt downloads a file as it is, and only asks at an address that ends in `/`.
+    fn takes_for_page(self, url: &Url) -> bool {
+        matches!(Format::of(url), Ok(None)) && (matches!(self, Self::Engine) || url.path().ends_with('/'))
     }
 }
 
@@ -124,9 +177,10 @@ fn without_needless_scheme(text: &str) -> &str {
 }
 
 /// The getter and the URL that a shorthand stands for.
-fn expand_shorthand(location: &str) -> Result<Option<(&'static str, String)>, &'static str> {
+fn expand_shorthand(location: &str, reader: Reader<'_>) -> Result<Option<(&'static str, String)>, &'static str> {
     let (host, path) = location.split_once('/').unwrap_or((location, ""));
-    Ok(Some(if FORGES.iter().any(|forge| location.starts_with(forge)) {
+    let is_known = host != "gitlab.com" || matches!(reader, Reader::Terragrunt { .. });
+    Ok(Some(if is_known && FORGES.iter().any(|forge| location.starts_with(forge)) {
         let (owner, rest) = path.split_once('/').ok_or("a repository is written as host/owner/name")?;
         let (name, inner) = rest.split_once('/').unwrap_or((rest, ""));
         let repository = format!("https://{host}/{owner}/{}.git", name.strip_suffix(".git").unwrap_or(name));
@@ -155,16 +209,7 @@ fn scp_like(location: &str) -> Option<(&str, &str)> {
     location.strip_prefix("git@")?.split_once(':').filter(|(host, path)| !host.is_empty() && !path.is_empty())
 }
 
-fn local_path(location: &str, unit_dir: &AbsPath) -> String {
-    // go-getter follows the unit's directory when that is itself a link, so that `..` means what it does in a shell.
-    let is_relative = std::path::Path::new(location).is_relative();
-    let followed = (is_relative && unit_dir.as_path().is_symlink())
-        .then(|| std::fs::canonicalize(unit_dir).and_then(AbsPath::new).ok())
-        .flatten();
-    followed.as_ref().unwrap_or(unit_dir).join(location).to_string()
-}
-
-pub(crate) fn split_getter(text: &str) -> (Option<&str>, &str) {
+fn split_getter(text: &str) -> (Option<&str>, &str) {
     match text.split_once("::") {
         Some((getter, rest)) if !getter.is_empty() && getter.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
             (Some(getter), rest)

@@ -1,12 +1,9 @@
 //! The `source` of a module call.
 
 use std::fmt;
-use std::path::Path;
 
-use paths::AbsPath;
-
-use crate::address::{split_getter, split_subdir};
-use crate::{AddressError, Package, Source, Url};
+use crate::address::split_subdir;
+use crate::{AddressError, Package, Source};
 
 /// It displays without credentials.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,8 +34,7 @@ pub struct RemoteModule {
 }
 
 impl ModuleSource {
-    /// `caller_dir` is the directory of the calling module.
-    pub fn parse(text: &str, caller_dir: &AbsPath) -> Result<Self, AddressError> {
+    pub fn parse(text: &str) -> Result<Self, AddressError> {
         if ["./", "../", ".\\", "..\\"].iter().any(|prefix| text.starts_with(prefix)) {
             let path = paths::clean(&text.replace('\\', "/"));
             return Ok(Self::Local(if path.starts_with("../") { path } else { format!("./{path}") }));
@@ -46,12 +42,7 @@ impl ModuleSource {
         if let Some(module) = RegistryModule::parse(text) {
             return Ok(Self::Registry(module));
         }
-        let source = Source::parse_as_written(text, caller_dir)?;
-        let (_, location) = split_getter(text);
-        if source.url.scheme() == "file" && Url::parse(location).is_none() && Path::new(location).is_relative() {
-            let reason = "it is no URL and no registry address, and a local path must start with `./` or `../`";
-            return Err(AddressError::new(text, reason));
-        }
+        let source = Source::parse_remote(text)?;
         Ok(Self::Remote(Box::new(RemoteModule { source, written: text.to_owned() })))
     }
 

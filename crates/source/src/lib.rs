@@ -1,18 +1,30 @@
-//! Where a module's code comes from: addresses, versions, and the store that holds what was fetched.
+//! Where a module's code comes from: addresses, versions, and the store that holds what was fetched. Knows nothing of
+//! what is in a package.
 
 mod address;
+mod archive;
 mod call;
-mod git;
+mod caller;
+mod checksum;
+mod credentials;
+mod error;
+mod getters;
 mod layout;
 mod redirect;
+mod registry;
 mod store;
+mod subdir;
 mod url;
 mod version;
 
 pub use address::{AddressError, Package, Source};
 pub use call::{ModuleSource, RegistryModule, RemoteModule};
+pub use caller::{Caller, Progress};
+pub use error::FetchError;
 pub use layout::WorkingDir;
 pub use redirect::{map_source, source_for_unit};
-pub use store::{FetchError, Launch, Store, user_cache_dir};
+pub use registry::{Release, default_registry};
+pub use store::{Pruned, Store, Usage, user_cache_dir};
+pub use subdir::find_subdir;
 pub use url::Url;
 pub use version::{Constraint, Version, VersionError};

@@ -1,46 +1,45 @@
 //! The user's store of fetched packages, which any number of threads and processes share.
 //!
-//! An entry is built in a temporary directory and renamed into place, so one that exists is whole. It never changes
-//! afterwards: users copy out of it.
+//! It is laid out as `bucket/shelf/entry`: a kind of origin, one origin, and one of its contents. An entry never changes
+//! once it exists. Users copy out of it.
 
-use std::collections::{BTreeMap, HashMap};
+mod memo;
+mod shelf;
+mod upkeep;
+
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
-use std::process::{Command, Output};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use parking_lot::Mutex;
 use paths::AbsPath;
 use tempfile::TempDir;
 
-use crate::{Package, Source, git};
+pub(crate) use self::memo::Memo;
+pub(crate) use self::shelf::{Bucket, Shelf};
+pub use self::upkeep::{Pruned, Usage};
+use crate::getters::{Fetch, Found};
+use crate::registry::Registries;
+use crate::{Caller, FetchError, Package, Source, find_subdir};
 
-/// Runs a program to its end. The caller supplies it, to add credentials and to pass signals on.
-pub type Launch<'a> = &'a dyn Fn(&mut Command) -> io::Result<Output>;
-
-#[derive(Debug, thiserror::Error)]
-pub enum FetchError {
-    #[error("Terrane cannot fetch {0} yet, only local paths and git repositories")]
-    Unsupported(&'static str),
-    #[error("`{0}` is no kind of source")]
-    UnknownGetter(String),
-    #[error("the `{0}` parameter is not valid")]
-    Parameter(&'static str),
-    #[error("the repository has no branch, tag or commit `{0}`")]
-    NoSuchRef(String),
-    #[error("git failed: {0}")]
-    Git(String),
-    #[error("cannot run git: {0}")]
-    NoGit(io::Error),
-    #[error("cannot write to the store: {0}")]
-    Store(#[from] io::Error),
-}
+/// How often a server may say that the package is elsewhere.
+const MAX_REFERRALS: usize = 10;
+const LOCK_FILE: &str = "lock";
 
 pub struct Store {
     preferred: Option<AbsPath>,
-    /// Chosen at the first fetch. The temporary directory stands in when the preferred one cannot be written.
-    root: OnceLock<(AbsPath, Option<TempDir>)>,
-    fetched: Mutex<HashMap<Package, Arc<Mutex<Option<AbsPath>>>>>,
+    /// Chosen at the first fetch.
+    root: OnceLock<Root>,
+    found: Memo<Package, Found>,
+    pub(crate) registries: Registries,
+}
+
+struct Root {
+    dir: AbsPath,
+    /// Shared by all who use the store, so that it is not pruned under them.
+    _lock: File,
+    /// Stands in when the preferred directory cannot be written.
+    _temporary: Option<TempDir>,
 }
 
 impl Store {
@@ -49,45 +48,77 @@ impl Store {
         let chosen = environment.get("TERRANE_CACHE_DIR").and_then(|dir| std::path::absolute(dir).ok());
         let chosen = chosen.and_then(|dir| AbsPath::new(dir).ok());
         let preferred = chosen.or_else(|| Some(user_cache_dir(environment)?.join("terrane")));
-        Self { preferred, root: OnceLock::new(), fetched: Mutex::default() }
+        Self { preferred, root: OnceLock::new(), found: Memo::default(), registries: Registries::default() }
     }
 
-    /// A directory that holds the source's whole package and must not be written to. A branch is resolved once for
-    /// each store value, so all units of a run get the same commit. A failure is not remembered.
-    pub fn fetch(&self, source: &Source, launch: Launch<'_>) -> Result<AbsPath, FetchError> {
-        let slot = Arc::clone(self.fetched.lock().entry(source.package.clone()).or_default());
-        let mut slot = slot.lock();
-        if let Some(dir) = &*slot {
-            return Ok(dir.clone());
-        }
-        let dir = match &source.package {
-            Package::Local(dir) => Ok(dir.clone()),
-            Package::Git(url) => git::fetch(url, self.root()?, launch),
-            Package::Mercurial(_) => Err(FetchError::Unsupported("Mercurial repositories")),
-            Package::Registry(_) => Err(FetchError::Unsupported("from a registry")),
-            Package::Http(_) => Err(FetchError::Unsupported("over HTTP")),
-            Package::S3(_) => Err(FetchError::Unsupported("from S3")),
-            Package::Gcs(_) => Err(FetchError::Unsupported("from Cloud Storage")),
-            Package::Oci(_) => Err(FetchError::Unsupported("OCI artifacts")),
-            Package::Unknown { getter } => Err(FetchError::UnknownGetter(getter.clone())),
-        }?;
-        Ok(slot.insert(dir).clone())
+    /// `None` when the user has no home.
+    pub fn dir(&self) -> Option<&AbsPath> {
+        self.preferred.as_ref()
     }
 
-    fn root(&self) -> io::Result<&AbsPath> {
-        if let Some((root, _)) = self.root.get() {
-            return Ok(root);
+    /// A directory that holds the source's whole package and must not be written to. What can move, such as a branch,
+    /// is resolved once for each store value, so all units of a run get the same. A failure is not remembered.
+    pub fn fetch(&self, source: &Source, caller: &dyn Caller) -> Result<AbsPath, FetchError> {
+        if let Package::Registry(url) = &source.package {
+            return self.fetch_tfr(url, caller);
         }
-        let is_writable = |dir: &AbsPath| fs::create_dir_all(dir).and_then(|()| tempfile::tempfile_in(dir)).is_ok();
-        let chosen = match self.preferred.clone().filter(is_writable) {
-            Some(dir) => (dir, None),
+        let (mut source, mut subdirs) = (source.clone(), Vec::new());
+        for _ in 0..=MAX_REFERRALS {
+            match self.found.get(&source.package, || Fetch::new(self, &source, caller).run(&source))? {
+                Found::Here(dir) => {
+                    return subdirs.iter().rev().try_fold(dir, |dir, it: &String| find_subdir(&dir, it));
+                }
+                Found::Elsewhere(target) => {
+                    subdirs.push(target.subdir.clone());
+                    source = *target;
+                }
+            }
+        }
+        Err(FetchError::Location("it is referred onwards too many times"))
+    }
+
+    /// The parameter that pins a source to its highest release, as in `ref=v1.2.0`. `None` when it is pinned already,
+    /// has no releases, or is of a kind that cannot list them.
+    pub fn latest_release(&self, source: &Source, caller: &dyn Caller) -> Result<Option<String>, FetchError> {
+        let (name, latest) = match &source.package {
+            Package::Git(url) if url.parameter("ref").is_none() => {
+                ("ref", Fetch::new(self, source, caller).latest_git_tag(url)?)
+            }
+            Package::Registry(url) if url.parameter("version").is_none() => {
+                ("version", self.latest_tfr_version(url, caller)?)
+            }
+            _ => return Ok(None),
+        };
+        Ok(latest.map(|latest| format!("{name}={}", cloud::http::escape(&latest))))
+    }
+
+    pub(crate) fn root(&self) -> io::Result<&AbsPath> {
+        if let Some(root) = self.root.get() {
+            return Ok(&root.dir);
+        }
+        let root = match self.preferred.clone().and_then(|dir| Root::open(dir, None).ok()) {
+            Some(root) => root,
             None => {
                 let temporary = TempDir::with_prefix("terrane-")?;
-                (AbsPath::new(temporary.path())?, Some(temporary))
+                Root::open(AbsPath::new(temporary.path())?, Some(temporary))?
             }
         };
-        Ok(&self.root.get_or_init(|| chosen).0)
+        Ok(&self.root.get_or_init(|| root).dir)
     }
+}
+
+impl Root {
+    fn open(dir: AbsPath, temporary: Option<TempDir>) -> io::Result<Self> {
+        fs::create_dir_all(&dir)?;
+        let lock = open_lock(&dir)?;
+        lock.lock_shared()?;
+        Ok(Self { dir, _lock: lock, _temporary: temporary })
+    }
+}
+
+/// Over NFS, a shared lock needs a file that is open for reading.
+fn open_lock(dir: &AbsPath) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(dir.join(LOCK_FILE))
 }
 
 /// Where this system keeps a user's caches.
@@ -100,15 +131,4 @@ pub fn user_cache_dir(environment: &BTreeMap<String, String>) -> Option<AbsPath>
     } else {
         dir("XDG_CACHE_HOME").or_else(|| Some(dir("HOME")?.join(".cache")))
     }
-}
-
-/// Creates `dir` for this user alone, and waits until no other thread or process holds it.
-pub(crate) fn lock(dir: &AbsPath) -> io::Result<File> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(dir)?;
-    let file = File::create(dir.join("lock"))?;
-    file.lock()?;
-    Ok(file)
 }

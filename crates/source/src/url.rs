@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use diag::{is_public_parameter, redact};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -56,6 +57,20 @@ impl Url {
         &self.scheme
     }
 
+    /// With its port.
+    pub(crate) fn host(&self) -> &str {
+        self.authority.as_deref().and_then(|authority| authority.rsplit('@').next()).unwrap_or_default()
+    }
+
+    pub(crate) fn has_credentials(&self) -> bool {
+        self.authority.as_ref().is_some_and(|authority| authority.contains('@'))
+    }
+
+    /// Without credentials and without the query.
+    pub(crate) fn origin(&self) -> String {
+        redact(&self.exposed())
+    }
+
     pub(crate) fn path(&self) -> Cow<'_, str> {
         decode(&self.path)
     }
@@ -76,6 +91,14 @@ impl Url {
         kept.map(|(name, value)| format!("{}={}", escape(name), escape(value))).collect::<Vec<_>>().join("&")
     }
 
+    /// All but the parameters in `except`, credentials included. This text is never shown.
+    pub(crate) fn exposed_without(&self, except: &[&str]) -> String {
+        match self.query(except) {
+            query if query.is_empty() => self.exposed(),
+            query => format!("{}?{query}", self.exposed()),
+        }
+    }
+
     /// Everything before the query, credentials included. This text is never shown.
     pub(crate) fn exposed(&self) -> String {
         match &self.authority {
@@ -87,10 +110,10 @@ impl Url {
 
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&redact(&self.exposed()))?;
+        f.write_str(&self.origin())?;
         for (index, (name, value)) in self.query.iter().enumerate() {
             let separator = if index == 0 { '?' } else { '&' };
-            write!(f, "{separator}{name}={}", if is_public(name) { value } else { "***" })?;
+            write!(f, "{separator}{name}={}", if is_public_parameter(name) { value } else { "***" })?;
         }
         Ok(())
     }
@@ -100,26 +123,6 @@ impl fmt::Debug for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// Hides the user and password of every URL in `text`. The user `git` is no secret.
-pub(crate) fn redact(text: &str) -> String {
-    let mut pieces = text.split("://");
-    let mut shown = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let authority = piece.split(|c: char| c == '/' || c.is_whitespace()).next().unwrap_or_default();
-        shown.push_str("://");
-        match authority.rfind('@') {
-            Some(at) if &authority[..at] != "git" => shown.extend(["***", &piece[at..]]),
-            _ => shown.push_str(piece),
-        }
-    }
-    shown
-}
-
-/// Any other parameter may be a key or a signature.
-fn is_public(parameter: &str) -> bool {
-    matches!(parameter, "ref" | "rev" | "depth" | "version" | "tag" | "digest" | "archive" | "checksum" | "region")
 }
 
 fn escape_authority(authority: &str) -> String {

@@ -17,11 +17,12 @@ pub enum VersionError {
 pub struct Version {
     numbers: Vec<u64>,
     prerelease: String,
+    metadata: Option<String>,
 }
 
 impl Version {
     pub fn new(major: u64, minor: u64, patch: u64) -> Self {
-        Self { numbers: vec![major, minor, patch], prerelease: String::new() }
+        Self { numbers: vec![major, minor, patch], prerelease: String::new(), metadata: None }
     }
 
     /// As [`FromStr`], but a pre-release must follow a hyphen, as `constraint_check` demands.
@@ -31,7 +32,7 @@ impl Version {
 
     fn read(text: &str, needs_hyphen: bool) -> Option<Self> {
         let text = text.strip_prefix('v').unwrap_or(text);
-        let (text, metadata) = text.split_once('+').unwrap_or((text, "0"));
+        let (text, metadata) = text.split_once('+').map_or((text, None), |(text, metadata)| (text, Some(metadata)));
         let (numbers, suffix) =
             text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
         let numbers = numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
@@ -39,8 +40,9 @@ impl Version {
         let is_word = |word: &str| {
             !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'~'))
         };
-        (metadata.split('.').all(is_word) && (suffix.is_empty() || prerelease.split('.').all(is_word)))
-            .then(|| Self { numbers, prerelease: prerelease.to_owned() })
+        (metadata.is_none_or(|it| it.split('.').all(is_word))
+            && (suffix.is_empty() || prerelease.split('.').all(is_word)))
+        .then(|| Self { numbers, prerelease: prerelease.to_owned(), metadata: metadata.map(str::to_owned) })
     }
 
     fn number(&self, index: usize) -> u64 {
@@ -56,7 +58,12 @@ impl Version {
         places.clone().map(|index| self.number(index)).cmp(places.map(|index| other.number(index)))
     }
 
-    fn is_prerelease(&self) -> bool {
+    /// As it is shown, and then its build metadata.
+    pub fn with_metadata(&self) -> String {
+        self.metadata.as_ref().map_or_else(|| self.to_string(), |metadata| format!("{self}+{metadata}"))
+    }
+
+    pub(crate) fn is_prerelease(&self) -> bool {
         !self.prerelease.is_empty()
     }
 }
@@ -133,6 +140,16 @@ enum Operator {
 impl Constraint {
     pub fn allows(&self, version: &Version) -> bool {
         self.requirements.iter().all(|(operator, bound)| operator.holds(version, bound))
+    }
+
+    /// The one version that it asks for. To the engines, a pre-release after `= ` with its space is not that.
+    pub(crate) fn exact(&self) -> Option<&Version> {
+        match &self.requirements[..] {
+            [(Operator::Equal, version)] if !version.is_prerelease() || !self.written.trim().contains(' ') => {
+                Some(version)
+            }
+            _ => None,
+        }
     }
 
     /// Whether `version` reaches every lower bound, so that at worst it is newer than what was asked for.

@@ -1,21 +1,27 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
+mod cache;
 mod completions;
 mod dag_graph;
 mod eval;
 mod exec;
 mod find;
+mod get;
 mod hcl_fmt;
 mod hcl_validate;
 mod info_print;
 mod info_strict;
 mod list;
 mod listing;
+mod outline;
 mod render;
+mod roots;
 mod run;
+mod scaffold;
 mod stack_clean;
 mod stack_generate;
 mod stack_output;
+mod tree;
 
 use clap::Subcommand;
 
@@ -43,6 +49,15 @@ pub(crate) enum Command {
     /// Show the graph of dependencies
     #[command(subcommand)]
     Dag(Dag),
+    /// Install the modules that a root module or a unit calls
+    Get(get::Get),
+    /// Show those modules, with their sources and versions
+    Tree(tree::ShowTree),
+    /// Write a unit for a module
+    Scaffold(scaffold::Scaffold),
+    /// Show or prune the store of downloaded modules
+    #[command(subcommand)]
+    Cache(cache::Cache),
     /// Print a unit's configuration, evaluated and merged
     Render(render::Render),
     /// Format or validate configuration files
@@ -116,6 +131,10 @@ impl Command {
             Self::Render(command) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
+            Self::Get(command) => command.run(session),
+            Self::Tree(command) => command.run(session),
+            Self::Scaffold(command) => command.run(session),
+            Self::Cache(command) => command.run(session),
             Self::Completions(command) => command.run(session),
         }
     }

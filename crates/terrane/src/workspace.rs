@@ -1,6 +1,7 @@
 //! What a command needs in order to evaluate and run units, made from its flags.
 
 mod events;
+mod progress;
 
 use std::sync::Arc;
 
@@ -31,11 +32,9 @@ impl<'a> Workspace<'a> {
     /// `is_for_many` tells whether `--source` names a package for all units, or the module of this one.
     pub(crate) fn new(session: &'a Session, flags: &UnitFlags, is_for_many: bool) -> Self {
         let here = &session.working_dir;
-        let environment =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let settings = unit::Settings {
             current_dir: session.current_dir.clone(),
-            environment: environment.collect(),
+            environment: process_environment(),
             features: flags.feature.iter().cloned().collect(),
             download_dir: flags.download_dir.as_ref().map(|dir| here.join(dir)),
             source_map: flags.source_map.clone(),
@@ -117,4 +116,11 @@ impl<'a> Workspace<'a> {
         let credentials = self.surveys_with_credentials.then_some(runner as _);
         Discovery::new(Survey { repository: &self.repository, request, credentials }, search)
     }
+}
+
+/// Without the variables that are not UTF-8.
+pub(crate) fn process_environment() -> unit::Environment {
+    std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect()
 }

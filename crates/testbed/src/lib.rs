@@ -3,5 +3,6 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod scripted;
+mod tls;
 
-pub use scripted::{Received, Scripted, answer};
+pub use scripted::{Received, Scripted, answer, binary_answer};

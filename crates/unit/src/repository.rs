@@ -69,7 +69,7 @@ impl Repository {
     }
 
     /// The texts that diagnostics point into.
-    pub fn sources(&self) -> &Sources {
+    pub fn sources(&self) -> &Arc<Sources> {
         &self.sources
     }
 

@@ -8,7 +8,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-pub(crate) const FOR_TESTS: &[Tool<'_>] = &[TOFU, TERRAFORM];
+pub(crate) const FOR_TESTS: &[Tool<'_>] = &[GIT, MERCURIAL, OPENSSL, TOFU, TERRAFORM];
+
+pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
+
+const MERCURIAL: Tool<'_> = Tool { program: "hg", version: "7.1.2", sources: &[Source::CondaForge("mercurial")] };
+
+const OPENSSL: Tool<'_> = Tool { program: "openssl", version: "3", sources: &[Source::CondaForge("openssl")] };
 
 pub(crate) const TOFU: Tool<'_> = Tool {
     program: "tofu",

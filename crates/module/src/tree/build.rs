@@ -123,8 +123,14 @@ impl Builder<'_> {
                 refuse_recursion(caller, |ancestor| {
                     ancestor.caller.is_some_and(|it| it.wanted.is_same(caller.wanted))
                 })?;
-                let request =
-                    Request { key: &key, source, version: constraint.as_ref(), engine: self.root.engine, span: *span };
+                let request = Request {
+                    key: &key,
+                    caller_dir: &place.module.dir,
+                    source,
+                    version: constraint.as_ref(),
+                    engine: self.root.engine,
+                    span: *span,
+                };
                 let Some(Located { dir, version }) = locator.locate(&request)? else { return Ok(false) };
                 child.version = version;
                 (dir, source.subdir().map(str::to_owned))

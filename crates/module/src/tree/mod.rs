@@ -47,6 +47,8 @@ pub trait Locator: Sync {
 pub struct Request<'a> {
     /// The names of the calls from the root, joined by dots.
     pub key: &'a str,
+    /// The directory of the calling module.
+    pub caller_dir: &'a AbsPath,
     pub source: &'a ModuleSource,
     pub version: Option<&'a Constraint>,
     pub engine: Engine,

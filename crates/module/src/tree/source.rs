@@ -36,7 +36,7 @@ impl Builder<'_> {
         let expr = call.source().filter(|expr| expr.kind != ExprKind::Error).ok_or(Target::NotLoaded)?;
         let invalid = |help| Target::Failed(Diagnostic::error("Invalid module source", expr.span).help(help).into());
         let text = self.early_text(place, "source", expr)?.ok_or_else(|| invalid("It is null.".to_owned()))?;
-        let source = ModuleSource::parse(&text, &place.module.dir).map_err(|error| invalid(sentence(error)))?;
+        let source = ModuleSource::parse(&text).map_err(|error| invalid(sentence(error)))?;
         let mut wanted = Wanted { source, constraint: None, span: expr.span };
         if let Some(version) = call.version()
             && let Some(text) = self.early_text(place, "version", version)?

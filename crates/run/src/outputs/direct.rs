@@ -34,7 +34,7 @@ impl Job<'_> {
                 return Err(format!("`{command}` has hooks or extra arguments").into());
             }
         }
-        let module = Module::read(&workdir.dir)?;
+        let module = Module::read(&workdir.dir, self)?;
         if module.encrypts_state() {
             return Err("the state is encrypted".into());
         }

@@ -65,7 +65,7 @@ impl Process<'_> {
 
 /// As [`Command::output`], with signals passed on.
 pub(crate) fn output_of(command: &mut Command, interrupts: &Interrupts) -> io::Result<Output> {
-    supervise(command.stdin(Stdio::null()), Wiring::Silent, &|_, _| {}, interrupts)
+    supervise(command, Wiring::Silent, &|_, _| {}, interrupts)
 }
 
 fn supervise(command: &mut Command, wiring: Wiring, show: Take<'_>, interrupts: &Interrupts) -> io::Result<Output> {

@@ -108,17 +108,12 @@ impl Generation<'_> {
             return Ok(found);
         }
         let source = Source::parse(&address, stack_dir).map_err(|error| refusal(&error))?;
-        let launch = |command: &mut std::process::Command| {
-            crate::process::output_of(command.envs(environment), self.runner.interrupts)
-        };
-        let root =
-            self.runner.store.fetch(&source, &launch).map_err(|error| refusal(&format_args!("{source}: {error}")))?;
-        let (dir, is_local) = (root.join(&source.subdir), matches!(source.package, Package::Local(_)));
-        match dir.as_path().is_dir() {
-            true => Ok((dir, (!is_local).then_some(root))),
-            false if is_local => Err(refusal(&format_args!("there is no directory {dir}"))),
-            false => Err(refusal(&format_args!("{source} has no directory `{}`", source.subdir))),
-        }
+        let fetcher = self.runner.fetcher_with(environment, self.runner.default_engine());
+        let unavailable = |error| refusal(&format_args!("{source}: {error}"));
+        let root = fetcher.fetch(&source).map_err(unavailable)?;
+        let dir = source::find_subdir(&root, &source.subdir).map_err(unavailable)?;
+        let is_in_place = matches!(&source.package, Package::Local(path) if *path == root);
+        Ok((dir, (!is_in_place).then_some(root)))
     }
 
     /// The directory that `address` names, if it is a path. In a nested stack, Terragrunt takes it from the generated

@@ -148,7 +148,8 @@ impl Update<'_> {
             return Ok(());
         }
         let dir = &self.place.dir;
-        let backend = backend::in_effect(&Module::read(dir)?, self.package.job.config.remote_state.as_ref());
+        let backend =
+            backend::in_effect(&Module::read(dir, self.package.job)?, self.package.job.config.remote_state.as_ref());
         let is_remote = backend.as_ref().is_some_and(|backend| backend.kind != "local");
         let default = backend.and_then(|backend| backend.locate(dir, "default").ok());
         let is_in_use = |path: &AbsPath| !is_remote && seed::may_be_in_use(path, dir, default.as_ref());

@@ -15,6 +15,7 @@ use super::manifest::Manifest;
 use super::seed::Seed;
 use crate::files::{self, At};
 use crate::job::Job;
+use crate::process::output_of;
 use crate::{Error, Level};
 
 /// For a remote package, Terragrunt's own hash of the query. For a local one, a stamp that Terragrunt never takes for
@@ -84,9 +85,9 @@ impl PackageLayer<'_> {
             Package::Local(path) if path.as_str() == "/dev/null" => {
                 Ok(Listing { root: path.clone(), entries: Vec::new() })
             }
-            Package::Local(_) => Err(refusal(&"it is not a directory").into()),
+            Package::Local(path) if !path.as_path().is_file() => Err(refusal(&"it is not a directory").into()),
             _ => {
-                let fetched = self.job.runner.store.fetch(self.source, &|command| self.job.output_of(command));
+                let fetched = self.job.fetcher(&self.job.environment).fetch(self.source);
                 self.job.runner.interrupts.check()?;
                 Listing::of_package(&fetched.map_err(|error| refusal(&error))?)
             }
@@ -119,7 +120,8 @@ impl PackageLayer<'_> {
         if let Some(clone) = self.clone_dir() {
             let mut git = Command::new("git");
             git.args(["--git-dir=.git", "ls-files", "-z", "--recurse-submodules"]).current_dir(root);
-            let listed = self.job.output_of(git.env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE"));
+            let listed =
+                output_of(git.env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE"), self.job.runner.interrupts);
             let names = listed.at("list", &clone)?.stdout;
             files.extend(String::from_utf8_lossy(&names).split_terminator('\0').map(|name| root.join(name)));
         }

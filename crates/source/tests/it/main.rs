@@ -1,3 +1,9 @@
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
+
 mod address;
+mod archives;
+mod repositories;
+mod servers;
 mod store;
 mod version;
+mod world;

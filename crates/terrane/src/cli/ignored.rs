@@ -41,7 +41,7 @@ const WITH_VALUE: &[&str] = &[
     "version-manager-file-name",
 ];
 
-const LACKING_COMMANDS: &[&str] = &["aws-provider-patch", "backend", "catalog", "scaffold"];
+const LACKING_COMMANDS: &[&str] = &["aws-provider-patch", "backend", "catalog"];
 
 /// For a flag that is accepted and ignored, whether it takes a value.
 pub(super) fn flag(name: &str) -> Option<bool> {

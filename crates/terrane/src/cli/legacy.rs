@@ -41,7 +41,6 @@ const SPELLINGS: &[(Was, &str, &str)] = &[
     (BareCommand, "console", "run console"),
     (BareCommand, "env", "run env"),
     (BareCommand, "fmt", "run fmt"),
-    (BareCommand, "get", "run get"),
     (BareCommand, "graph", "run graph"),
     (BareCommand, "login", "run login"),
     (BareCommand, "logout", "run logout"),

@@ -2,9 +2,9 @@ mod tree;
 
 use clap::{Args, ValueEnum};
 
-use self::tree::Tree;
 use super::dag_graph::dot;
 use super::listing::{Listing, ListingFlags};
+use super::outline::Outline;
 use crate::failure::Outcome;
 use crate::session::Session;
 
@@ -43,8 +43,8 @@ impl List {
             Ok(match format {
                 Format::Text => columns(listing),
                 Format::Long => table(listing, self.listing.dependencies),
-                Format::Tree if self.listing.is_ordered() => Tree::of_dependents(listing).render(),
-                Format::Tree => Tree::of_directories(listing).render(),
+                Format::Tree if self.listing.is_ordered() => Outline::of_dependents(listing).render(),
+                Format::Tree => Outline::of_directories(listing).render(),
                 Format::Dot => dot(listing),
             })
         })

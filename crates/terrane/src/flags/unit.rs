@@ -1,7 +1,7 @@
 use clap::{Args, ValueHint};
 
 // How any unit is evaluated and run. `Workspace::new` applies them.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Unit options")]
 pub(crate) struct UnitFlags {
     /// The unit's file, instead of terragrunt.hcl. For many units, its name

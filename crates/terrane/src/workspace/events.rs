@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 use run::{Events, Origin, Role, Stream};
 
+use super::progress::Downloads;
 use crate::log::{Entry, Level};
 use crate::session::Session;
 
@@ -20,6 +21,8 @@ pub(crate) struct Terminal<'a> {
     told: Mutex<HashSet<Diagnostic>>,
     /// Each unit's data for standard output, while it is being held back.
     held: Mutex<Option<HashMap<AbsPath, Vec<u8>>>>,
+    /// While progress is shown.
+    downloads: Mutex<Option<Downloads>>,
 }
 
 impl<'a> Terminal<'a> {
@@ -29,6 +32,7 @@ impl<'a> Terminal<'a> {
             is_raw: is_raw || session.log.leaves_output_alone(),
             told: Mutex::default(),
             held: Mutex::default(),
+            downloads: Mutex::default(),
         }
     }
 
@@ -48,6 +52,14 @@ impl<'a> Terminal<'a> {
         self.session.print(data.unwrap_or_default());
     }
 
+    /// Shows downloads while `work` goes on. Not for work in which an engine has the terminal.
+    pub(crate) fn with_progress<T>(&self, work: impl FnOnce() -> T) -> T {
+        *self.downloads.lock() = self.session.log.shows(Level::Info).then(Downloads::default);
+        let result = work();
+        *self.downloads.lock() = None;
+        result
+    }
+
     fn log_lines(&self, origin: &Origin, level: Level, text: &[u8]) {
         let (unit, program) = (Some(origin.unit), Some((origin.program, origin.arguments)));
         let is_blank = |line: &&str| strip_str(line).next().is_none();
@@ -58,6 +70,12 @@ impl<'a> Terminal<'a> {
 }
 
 impl Events for Terminal<'_> {
+    fn progress(&self, package: &str, progress: source::Progress) {
+        if let Some(downloads) = &mut *self.downloads.lock() {
+            downloads.update(package, progress);
+        }
+    }
+
     fn message(&self, unit: &AbsPath, level: run::Level, text: fmt::Arguments<'_>) {
         let level = match level {
             run::Level::Error => Level::Error,

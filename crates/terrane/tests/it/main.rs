@@ -6,6 +6,7 @@
 mod command_line;
 mod eval;
 mod filters;
+mod get;
 mod harness;
 mod hcl_fmt;
 mod listing;
@@ -13,6 +14,7 @@ mod logs;
 mod queue;
 mod render;
 mod running;
+mod scaffold;
 mod spellings;
 mod stack_output;
 mod stacks;

@@ -135,7 +135,7 @@ fn fetches_from_git_or_from_the_source_map() {
 #[test]
 fn mistakes_are_refused() {
     let check = |stack: &str, message: &str| drop(repo(stack).run_in("live", "stack generate").fails_with(message));
-    check(&unit("a", "").replace("/app", "/none"), "there is no directory [ROOT]/catalog/none");
+    check(&unit("a", "").replace("/app", "/none"), "[ROOT]/catalog/none: there is no such directory");
     check(&unit("a", "").replace("/app", "/pair"), "The source of `a` has no terragrunt.hcl");
     check(&unit("a", "").replace("../catalog/app", "."), "would be copied into itself");
     check(&unit("../a", ""), "may not lead out");

@@ -1,15 +1,11 @@
 use std::collections::HashMap;
 
 use crate::commands::listing::Listing;
+use crate::commands::outline::{Outline, ROOT};
 
-/// Labels with their children. The first is the root.
-pub(super) struct Tree(Vec<(String, Vec<usize>)>);
-
-const ROOT: usize = 0;
-
-impl Tree {
+impl Outline {
     pub(super) fn of_directories(listing: &Listing) -> Self {
-        let (mut tree, mut known) = (Self::new(), HashMap::new());
+        let (mut tree, mut known) = (Self::new(".".to_owned()), HashMap::new());
         for &node in &listing.nodes {
             let path = listing.path(node);
             let (mut names, mut parent) = (path.split('/').filter(|name| *name != ".").peekable(), ROOT);
@@ -28,7 +24,7 @@ impl Tree {
     /// A unit stands under each that it waits for. Its own dependents stand under only the last of those places, so
     /// that the tree is no larger than the graph.
     pub(super) fn of_dependents(listing: &Listing) -> Self {
-        let (mut tree, waits_for) = (Self::new(), listing.waits_for());
+        let (mut tree, waits_for) = (Self::new(".".to_owned()), listing.waits_for());
         let mut last_places = Vec::new();
         for (place, &node) in listing.nodes.iter().enumerate() {
             let mut awaited: Vec<usize> =
@@ -45,30 +41,5 @@ impl Tree {
         }
         tree.0[ROOT].1.sort_by_key(|&root| sizes[root]);
         tree
-    }
-
-    pub(super) fn render(&self) -> String {
-        let mut text = String::new();
-        let mut pending = vec![(ROOT, String::new(), String::new())];
-        while let Some((index, branch, indent)) = pending.pop() {
-            let (label, children) = &self.0[index];
-            text += &format!("{branch}{label}\n");
-            for (from_last, &child) in children.iter().rev().enumerate() {
-                let (branch, below) = if from_last == 0 { ("╰── ", "    ") } else { ("├── ", "│   ") };
-                pending.push((child, format!("{indent}{branch}"), format!("{indent}{below}")));
-            }
-        }
-        text
-    }
-
-    fn new() -> Self {
-        Self(vec![(".".to_owned(), Vec::new())])
-    }
-
-    fn add(&mut self, parent: usize, label: String) -> usize {
-        let index = self.0.len();
-        self.0.push((label, Vec::new()));
-        self.0[parent].1.push(index);
-        index
     }
 }

@@ -1,0 +1,140 @@
+//! Fetching the remote modules of a tree, and installing them where the engines look.
+//!
+//! A tree is first resolved, which changes nothing but the store: a module is read from the working directory if it is
+//! installed and current, and otherwise from the store. Installing then copies the latter and writes the manifest.
+
+mod place;
+
+use std::collections::BTreeMap;
+
+use diag::{Diagnostic, Diagnostics};
+use parking_lot::Mutex;
+use paths::AbsPath;
+use source::{Caller, FetchError, ModuleSource, Package, Store, find_subdir};
+
+use crate::file::unreadable;
+use crate::{Calls, Loader, Located, Locator, Manifest, Request, Root, Target, Tree, data_dir};
+
+/// They wait for the network, so the count of cores is no guide.
+const FETCHING_THREADS: usize = 16;
+/// They also parse and evaluate. Only the pages that are used take memory.
+const STACK_SIZE: usize = 64 << 20;
+
+pub struct Resolver<'a> {
+    pub loader: &'a Loader,
+    /// With `None`, a module that is not installed is left out.
+    pub origins: Option<(&'a Store, &'a dyn Caller)>,
+    /// The value of `TF_DATA_DIR`.
+    pub tf_data_dir: Option<&'a str>,
+    /// Whether to take nothing that is installed as current.
+    pub updates: bool,
+}
+
+/// A tree whose remote modules are all at hand, but for those that its errors name.
+pub struct Resolved {
+    pub tree: Tree,
+    manifest: Manifest,
+    /// As the manifest's paths start: from the root module, unless it is absolute.
+    modules_dir: String,
+    /// By the keys of their calls.
+    fetched: BTreeMap<String, Fetched>,
+}
+
+/// A package that is not installed yet.
+struct Fetched {
+    package: AbsPath,
+    /// With its glob expanded.
+    subdir: String,
+    /// The engines link to a directory of this machine, so that changes in it show.
+    is_linked: bool,
+}
+
+impl Resolver<'_> {
+    /// Fails as [`Loader::tree`] does. What cannot be fetched is among the tree's errors.
+    pub fn resolve(&self, mut root: Root) -> Result<Resolved, Diagnostics> {
+        root.dir = self.loader.real_dir(&root.dir).map_err(|error| unreadable(&root.dir, &error))?;
+        let data_dir = data_dir(&root.dir, self.tf_data_dir);
+        let manifest = Manifest::read(&root.dir, &data_dir).unwrap_or_else(|_| Manifest::empty(&root.dir, &data_dir));
+        let mut search = Search { resolver: self, root: &root, manifest: &manifest, fetched: None };
+        let mut tree = search.tree()?;
+        if self.origins.is_some()
+            && tree
+                .nodes()
+                .iter()
+                .flat_map(|node| node.calls())
+                .any(|(_, child)| matches!(child.target, Target::NotLoaded))
+        {
+            search.fetched = Some(Mutex::default());
+            tree = on_many_threads(|| search.tree())?;
+        }
+        let fetched = search.fetched.unwrap_or_default().into_inner();
+        let written = self.tf_data_dir.filter(|dir| !dir.is_empty()).unwrap_or(".terraform");
+        Ok(Resolved { tree, manifest, modules_dir: format!("{written}/modules"), fetched })
+    }
+}
+
+struct Search<'a> {
+    resolver: &'a Resolver<'a>,
+    root: &'a Root,
+    manifest: &'a Manifest,
+    /// `None` while only what is installed is looked at, which needs no threads of its own.
+    fetched: Option<Mutex<BTreeMap<String, Fetched>>>,
+}
+
+impl Search<'_> {
+    fn tree(&self) -> Result<Tree, Diagnostics> {
+        self.resolver.loader.tree(self.root.clone(), Calls::All(self))
+    }
+
+    /// A module that was installed for another caller is not current, so a changed call renews all below it.
+    fn has_same_caller(&self, request: &Request<'_>) -> bool {
+        let is_caller =
+            |key| self.manifest.get(key).is_some_and(|it| self.root.dir.join(&it.dir) == *request.caller_dir);
+        request.key.rsplit_once('.').is_none_or(|(parent, _)| is_caller(parent))
+    }
+}
+
+impl Fetched {
+    fn of(request: &Request<'_>, store: &Store, caller: &dyn Caller) -> Result<(Self, Located), FetchError> {
+        let (package, subdir, version, is_linked) = match request.source {
+            ModuleSource::Registry(module) => {
+                let release = store.release(module, request.version, caller)?;
+                let subdir = paths::clean(&format!("{}/{}", release.subdir, module.subdir));
+                (release.package, subdir, Some(release.version), false)
+            }
+            ModuleSource::Remote(module) => {
+                let is_linked = matches!(&module.source.package, Package::Local(path) if path.as_path().is_dir());
+                (store.fetch(&module.source, caller)?, module.source.subdir.clone(), None, is_linked)
+            }
+            ModuleSource::Local(path) => (request.caller_dir.clone(), path.clone(), None, true),
+        };
+        let dir = find_subdir(&package, &subdir)?;
+        Ok((Self { subdir: dir.relative_to(&package), package, is_linked }, Located { dir, version }))
+    }
+}
+
+impl Locator for Search<'_> {
+    fn locate(&self, request: &Request<'_>) -> Result<Option<Located>, Diagnostics> {
+        if !self.resolver.updates
+            && self.has_same_caller(request)
+            && let Some(installed) = self.manifest.locate(request)?
+        {
+            return Ok(Some(installed));
+        }
+        let (Some(all), Some((store, caller))) = (&self.fetched, self.resolver.origins) else { return Ok(None) };
+        let (fetched, located) = Fetched::of(request, store, caller).map_err(|cause| {
+            Diagnostic::error(format!("Cannot get {}", request.source), request.span).help(eval::sentence(cause))
+        })?;
+        all.lock().insert(request.key.to_owned(), fetched);
+        Ok(Some(located))
+    }
+}
+
+/// Waits on a plain thread, since one of rayon's would start on other trees meanwhile, each with threads of its own.
+fn on_many_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().num_threads(FETCHING_THREADS).stack_size(STACK_SIZE).build() {
+        Ok(pool) => std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
+    }
+}

@@ -1,0 +1,131 @@
+//! The modules that a root module calls, all the way down: for `get`, `tree` and `check`, and ahead of `init`.
+
+use std::sync::Arc;
+
+use diag::Diagnostics;
+use module::{Loader, Resolved, Resolver, Root, Tree, Values};
+use paths::AbsPath;
+use unit::Environment;
+
+use crate::inputs::Inputs;
+use crate::job::Job;
+use crate::module::Module;
+use crate::{Arguments, Error, Fetcher, Level, Runner};
+
+/// What is done about remote modules that are not installed, or not current.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Missing {
+    /// They are left out of the tree.
+    Skip,
+    /// They are read from the store, and the root module's directory stays as it is.
+    Fetch,
+    Install,
+    /// They are installed, and none counts as current.
+    Update,
+}
+
+pub struct Modules {
+    /// What could not be fetched is among its errors.
+    pub tree: Tree,
+    /// The keys of the calls whose packages have just been installed.
+    pub installed: Vec<String>,
+}
+
+impl Runner<'_> {
+    /// The tree of the root module in `dir`. Of `arguments`, `-var` and `-var-file` count.
+    pub fn modules_in(&self, dir: &AbsPath, arguments: &Arguments, missing: Missing) -> Result<Modules, Error> {
+        let fetcher = self.fetcher();
+        self.modules(&self.loader, root_in(dir, arguments, &fetcher, &self.loader)?, &fetcher, missing)
+    }
+
+    /// The tree in a unit's working directory, with the variables that `init` would have.
+    pub fn modules_of_unit(&self, unit: &AbsPath, arguments: &Arguments, missing: Missing) -> Result<Modules, Error> {
+        let mut job = Job::start(self, unit, arguments, "init")?;
+        let workdir = job.prepare()?;
+        let mut environment = job.with_env_vars(job.environment.clone(), "init");
+        let _inputs = Inputs::deliver(&job, &workdir, &Module::read(&workdir.dir, &job)?, &mut environment)?;
+        let fetcher = job.fetcher(&environment);
+        let root = root_in(&workdir.dir, &job.complete(arguments), &fetcher, &self.loader)?;
+        self.modules(&self.loader, root, &fetcher, missing)
+    }
+
+    /// The tree of a root module whose engine and values the caller has settled.
+    pub fn modules_of(&self, loader: &Loader, root: Root, missing: Missing) -> Result<Modules, Error> {
+        let fetcher = self.fetcher_with(&Environment::new(), root.engine);
+        self.modules(loader, root, &fetcher, missing)
+    }
+
+    fn modules(&self, loader: &Loader, root: Root, fetcher: &Fetcher<'_>, missing: Missing) -> Result<Modules, Error> {
+        let resolver = Resolver {
+            loader,
+            origins: (missing != Missing::Skip).then_some((&self.store, fetcher as _)),
+            tf_data_dir: fetcher.client.variable(&["TF_DATA_DIR"]),
+            updates: missing == Missing::Update,
+        };
+        let mut resolved: Resolved = resolver.resolve(root)?;
+        self.interrupts.check()?;
+        let installed =
+            if matches!(missing, Missing::Install | Missing::Update) { resolved.install()? } else { Vec::new() };
+        Ok(Modules { tree: resolved.tree, installed })
+    }
+}
+
+impl Job<'_> {
+    pub(crate) fn fetcher(&self, environment: &Environment) -> Fetcher<'_> {
+        self.runner.fetcher_with(environment, self.engine_kind())
+    }
+
+    /// Leaves `init` no module to download. Whatever fails here is left to `init`, which may know more, and whose
+    /// words the unit's `errors` block expects.
+    pub(crate) fn install_modules(
+        &self,
+        dir: &AbsPath,
+        init: &Arguments,
+        environment: &Environment,
+    ) -> Result<(), Error> {
+        let is_up_to_engine =
+            init.is_on("-upgrade") || init.switch("-get") == Some(false) || init.has_flag("-from-module");
+        if is_up_to_engine || init.asks_for_help() || Module::read(dir, self)?.calls.is_empty() {
+            return Ok(());
+        }
+        // A hook may have written files since the runner's own loader read them.
+        let (loader, fetcher) = (Loader::new(Arc::default()), self.fetcher(environment));
+        let root = root_in(dir, init, &fetcher, &loader).map_err(Error::from);
+        let errors = match root.and_then(|root| self.runner.modules(&loader, root, &fetcher, Missing::Install)) {
+            Ok(Modules { tree, installed }) => {
+                installed.iter().for_each(|key| self.say(Level::Debug, format_args!("Installed the module {key}")));
+                tree.load_errors()
+            }
+            Err(error) => error.into_diagnostics(),
+        };
+        for error in errors.iter() {
+            let help = error.help.as_deref().unwrap_or_default();
+            self.say(Level::Debug, format_args!("Left to `init`: {}. {help}", error.summary));
+        }
+        Ok(self.runner.interrupts.check()?)
+    }
+}
+
+/// The root module as the engine would see it.
+fn root_in(dir: &AbsPath, arguments: &Arguments, fetcher: &Fetcher<'_>, loader: &Loader) -> Result<Root, Diagnostics> {
+    let (client, sources, mut errors) = (&fetcher.client, loader.sources(), Diagnostics::default());
+    let mut root = Root::new(dir.clone(), fetcher.engine());
+    root.values = Values::automatic(dir, client.environment().clone(), sources, &mut errors);
+    let mut arguments = arguments.clone();
+    for name in ["TF_CLI_ARGS", "TF_CLI_ARGS_init"] {
+        arguments.prepend(client.variable(&[name]).and_then(shlex::split).unwrap_or_default());
+    }
+    for (name, value) in arguments.values() {
+        errors.absorb(match name {
+            "-var" => root.values.set_from_argument(value),
+            "-var-file" => root.values.set_from_file(&dir.join(value), sources),
+            _ => Ok(()),
+        });
+    }
+    let selected =
+        || std::fs::read_to_string(module::data_dir(dir, client.variable(&["TF_DATA_DIR"])).join("environment")).ok();
+    if let Some(workspace) = client.variable(&["TF_WORKSPACE"]).map(str::to_owned).or_else(selected) {
+        root.workspace = workspace.trim().to_owned();
+    }
+    errors.or(root)
+}
