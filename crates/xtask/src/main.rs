@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stderr, reason = "progress goes to the developer's terminal")]
 
+mod bench;
 mod release;
 mod tools;
 
@@ -15,6 +16,7 @@ use crate::tools::Toolbox;
 
 const USAGE: &str = "\
 cargo xtask demo            build Terrane and apply a copy of examples/
+cargo xtask bench get [BIN] time a release build, or BIN, against `tofu get`
 cargo xtask test [ARGS]     run every test; ARGS go to `cargo test` in place of `--workspace`";
 
 fn main() -> ExitCode {
@@ -33,6 +35,9 @@ fn dispatch(arguments: &[String]) -> Result<()> {
     match arguments {
         [command] if command == "demo" => demo(root),
         [command, rest @ ..] if command == "test" => test(root, rest),
+        [command, name, binary @ ..] if command == "bench" && name == "get" => {
+            bench::get(root, binary.first().map(String::as_str))
+        }
         _ => bail!("expected a command\n\n{USAGE}"),
     }
 }
