@@ -23,9 +23,11 @@ pub(crate) struct Module(Arc<module::Module>);
 #[derive(Default)]
 pub(crate) struct Parsed {
     /// By name and text.
-    files: Mutex<HashMap<(String, Vec<u8>), Arc<File>>>,
-    modules: Mutex<HashMap<(Engine, Vec<FileId>), Arc<module::Module>>>,
+    files: Known<(String, Vec<u8>), Arc<File>>,
+    modules: Known<(Engine, Vec<FileId>), Arc<module::Module>>,
 }
+
+type Known<K, V> = Mutex<HashMap<K, V>>;
 
 impl Module {
     pub(crate) fn read(dir: &AbsPath, job: &Job<'_>) -> Result<Self, Error> {
@@ -90,7 +92,7 @@ impl Deref for Module {
 }
 
 /// The lock is not held during `make`, so two threads may both make a value. The first is kept.
-fn remembered<K: Eq + Hash, V: Clone>(known: &Mutex<HashMap<K, V>>, key: K, make: impl FnOnce(&K) -> V) -> V {
+fn remembered<K: Eq + Hash, V: Clone>(known: &Known<K, V>, key: K, make: impl FnOnce(&K) -> V) -> V {
     if let Some(value) = known.lock().get(&key) {
         return value.clone();
     }
