@@ -33,7 +33,14 @@ impl Fetch<'_> {
         if let Some(checkout) = stored() {
             return Ok(checkout);
         }
-        let (remote, _lock) = (Remote::new(self, url)?, shelf.lock()?);
+        let remote = Remote::new(self, url)?;
+        // Most names have not moved since they were fetched, and asking costs far less than fetching nothing.
+        if let Some(bare) = shelf.find("bare")
+            && let Some(checkout) = remote.look_up(&bare, reference)?.and_then(|commit| shelf.find(&commit))
+        {
+            return Ok(checkout);
+        }
+        let _lock = shelf.lock()?;
         if let Some(checkout) = stored() {
             return Ok(checkout);
         }
@@ -64,6 +71,21 @@ impl<'a> Remote<'a> {
     fn new(fetch: &'a Fetch<'a>, url: &Url) -> Result<Self, FetchError> {
         let key = url.parameter("sshkey").map(key_file).transpose()?;
         Ok(Self { fetch, address: url.exposed_without(&["ref", "depth", "sshkey"]), key })
+    }
+
+    /// The commit of the tag, or else the branch, of this name.
+    fn look_up(&self, bare: &AbsPath, name: &str) -> Result<Option<String>, FetchError> {
+        if name == "HEAD" || (name.len() >= 7 && is_hex(name)) {
+            return Ok(None);
+        }
+        let [peeled, tag, branch] =
+            [format!("refs/tags/{name}^{{}}"), format!("refs/tags/{name}"), format!("refs/heads/{name}")];
+        let listing = self.git(
+            bare,
+            &["--git-dir=.", "ls-remote", "--tags", "--heads", "--", &self.address, &peeled, &tag, &branch],
+        )?;
+        let commit = |wanted: String| listing.lines().find_map(|line| line.strip_suffix(&wanted)?.strip_suffix('\t'));
+        Ok([peeled, tag, branch].into_iter().find_map(commit).map(str::to_owned))
     }
 
     /// Fetches `reference` and gives its commit.

@@ -33,6 +33,18 @@ fn a_branch_moves_between_runs_and_a_commit_needs_no_remote() {
 }
 
 #[test]
+fn a_tag_beats_a_branch_and_may_move() {
+    let world = World::with_repository();
+    world.shell("git -C origin branch v1 main");
+    assert_eq!(
+        ["main", "v1", "v1"].map(|name| world.read(&format!("git::./origin?ref={name}"))),
+        ["two", "one", "one"]
+    );
+    world.shell("git -C origin tag -f v1 main");
+    assert_eq!(world.read("git::./origin?ref=v1"), "two");
+}
+
+#[test]
 fn submodules_are_fetched() {
     let world = World::with_repository();
     world.shell("git init -q outer && cd outer && git submodule -q add ../origin 'in  ner' && git commit -qm 1");
