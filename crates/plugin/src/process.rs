@@ -68,7 +68,7 @@ impl Starting {
         command.env(handshake.cookie.0, handshake.cookie.1).env("PLUGIN_PROTOCOL_VERSIONS", handshake.protocols);
         command.env("PLUGIN_UNIX_SOCKET_DIR", sockets).env("PLUGIN_MIN_PORT", "10000").env("PLUGIN_MAX_PORT", "25000");
         command.env_remove("PLUGIN_CLIENT_CERT").env_remove("PLUGIN_MULTIPLEX_GRPC");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(target_os = "linux")]
         end_with_this_thread(&mut command);
         let (log, (started, child), (announce, first_line)) = (Arc::<Log>::default(), mpsc::channel(), mpsc::channel());

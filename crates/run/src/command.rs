@@ -12,6 +12,7 @@ use crate::inputs::Inputs;
 use crate::job::Job;
 use crate::module::Module;
 use crate::process::{Judged, Wiring};
+use crate::providers::Launch;
 use crate::workdir::{LOCK_FILE, Workdir};
 use crate::{Arguments, Error, Level, Role, backend, files};
 
@@ -86,8 +87,7 @@ impl Job<'_> {
         wiring: Wiring,
     ) -> Result<Output, Error> {
         let init = Init { job: self, dir, environment };
-        let mut environment = self.with_env_vars(environment.clone(), "init");
-        self.share_providers(dir, &mut environment);
+        let environment = self.with_env_vars(environment.clone(), "init");
         if self.runner.settings.backend_bootstrap && self.config.remote_state.is_some() {
             self.say(Level::Warn, format_args!("Terrane cannot create a backend yet, so this one must exist already"));
         }
@@ -116,10 +116,7 @@ impl Job<'_> {
             if command == "init" {
                 self.install_modules(dir, &arguments, environment)?;
             }
-            let words = arguments.to_vec();
-            let turn = (command == "init").then(|| self.hold_provider_cache(dir, environment)).transpose()?;
-            let ended = self.process(&self.engine, &words, role, dir, environment).wired(wiring).run(self.runner)?;
-            drop(turn);
+            let ended = Launch { job: self, dir, arguments: &arguments, environment, role, wiring }.run()?;
             if let Some(plan) = arguments.value_of("-out") {
                 files::make_private(&dir.join(plan))?;
             }

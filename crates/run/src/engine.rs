@@ -89,7 +89,9 @@ impl Job<'_> {
     }
 
     pub(crate) fn engine_kind(&self) -> Engine {
-        engine_named(&self.release().map_or_else(|_| self.engine.clone(), |release| release.product))
+        let asked = || engine_named(&self.release().map_or_else(|_| self.engine.clone(), |release| release.product));
+        let search_path = self.variable(&self.environment, "PATH").unwrap_or_default();
+        provider::identify_engine(&self.engine, &self.dir, search_path).unwrap_or_else(asked)
     }
 
     fn release(&self) -> Result<Release, Error> {

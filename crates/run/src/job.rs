@@ -235,6 +235,14 @@ impl<'a> Job<'a> {
         dir.join(self.variable(environment, "TF_DATA_DIR").filter(|dir| !dir.is_empty()).unwrap_or(".terraform"))
     }
 
+    /// The workspace of an engine that runs with `environment`.
+    pub(crate) fn workspace(&self, environment: &Environment, data_dir: &AbsPath) -> Result<String, Error> {
+        let selected = crate::files::read(&data_dir.join("environment"))?.unwrap_or_default();
+        let selected = String::from_utf8_lossy(&selected);
+        let names = self.variable(environment, "TF_WORKSPACE").into_iter().chain([selected.trim()]);
+        Ok(names.into_iter().find(|name| !name.is_empty()).unwrap_or("default").to_owned())
+    }
+
     /// What a program that is given `environment` finds under `name`.
     pub(crate) fn variable<'v>(&'v self, environment: &'v Environment, name: &str) -> Option<&'v str> {
         environment.get(name).or_else(|| self.runner.environment().get(name)).map(String::as_str)

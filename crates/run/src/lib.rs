@@ -20,6 +20,7 @@ mod outcome;
 mod outputs;
 mod process;
 mod provider_cache;
+mod providers;
 pub mod queue;
 mod recovery;
 mod runner;

@@ -15,8 +15,8 @@ use crate::{Error, files, module};
 const VARIABLE: &str = "TF_PLUGIN_CACHE_DIR";
 
 impl Job<'_> {
-    /// Gives `init` the cache that Terragrunt does, unless the user has chosen one. Without a lock file in `dir`
-    /// it gets none: it would replace the cached providers, under the engines of other units.
+    /// Where the provider store cannot be used, gives `init` the cache that Terragrunt does, unless the user has chosen
+    /// one. Without a lock file in `dir` it gets none: it would replace the cached providers, under other units.
     pub(crate) fn share_providers(&self, dir: &AbsPath, environment: &mut Environment) {
         if !self.runner.settings.no_auto_provider_cache
             && dir.join(LOCK_FILE).as_path().exists()

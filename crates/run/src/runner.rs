@@ -30,6 +30,7 @@ pub struct Runner<'a> {
     pub(crate) loader: Loader,
     pub(crate) parsed: Parsed,
     pub(crate) engines: Engines,
+    pub(crate) providers: provider::Providers,
     pub(crate) outputs: OutputCache,
     /// The working directories that `--source-update` has emptied.
     pub(crate) cleared: Mutex<HashSet<AbsPath>>,
@@ -44,8 +45,21 @@ impl<'a> Runner<'a> {
     ) -> Self {
         let store = Store::new(&repository.settings().environment);
         let (client, loader) = (cloud::Client::new(Environment::new()), Loader::new(Arc::clone(repository.sources())));
-        let (parsed, engines, outputs, cleared) = Default::default();
-        Self { settings, repository, events, interrupts, store, client, loader, parsed, engines, outputs, cleared }
+        let (parsed, engines, providers, outputs, cleared) = Default::default();
+        Self {
+            settings,
+            repository,
+            events,
+            interrupts,
+            store,
+            client,
+            loader,
+            parsed,
+            engines,
+            providers,
+            outputs,
+            cleared,
+        }
     }
 
     /// Evaluates the unit, prepares its working directory and runs the engine there, with hooks and retries.

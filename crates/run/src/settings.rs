@@ -14,6 +14,8 @@ pub struct Settings {
     pub no_auto_retry: bool,
     /// `--no-auto-provider-cache-dir`
     pub no_auto_provider_cache: bool,
+    /// `--no-provider-host`
+    pub no_provider_host: bool,
     /// `--no-dependency-fetch-output-from-state`: always ask the engine for a dependency's outputs.
     pub no_direct_state: bool,
     /// `--no-color`, which is passed on to the engine.

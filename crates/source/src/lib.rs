@@ -24,7 +24,7 @@ pub use error::FetchError;
 pub use layout::WorkingDir;
 pub use redirect::{map_source, source_for_unit};
 pub use registry::{Release, default_registry};
-pub use store::{Pruned, Store, Usage, user_cache_dir};
+pub use store::{Bucket, Pruned, Shelf, Store, Usage, user_cache_dir};
 pub use subdir::find_subdir;
 pub use url::Url;
 pub use version::{Constraint, Version, VersionError};

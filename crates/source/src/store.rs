@@ -16,7 +16,7 @@ use paths::AbsPath;
 use tempfile::TempDir;
 
 pub(crate) use self::memo::Memo;
-pub(crate) use self::shelf::{Bucket, Shelf};
+pub use self::shelf::{Bucket, Shelf};
 pub use self::upkeep::{Pruned, Usage};
 use crate::getters::{Fetch, Found};
 use crate::registry::Registries;

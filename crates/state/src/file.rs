@@ -40,7 +40,7 @@ impl From<serde_json::Error> for StateError {
     }
 }
 
-/// One state, without its resources.
+/// One state, without what its resources hold.
 #[derive(Deserialize)]
 pub struct Snapshot {
     version: Option<u64>,
@@ -50,7 +50,13 @@ pub struct Snapshot {
     #[serde(default)]
     serial: u64,
     outputs: Option<Outputs>,
-    resources: Option<Vec<IgnoredAny>>,
+    resources: Option<Vec<Resource>>,
+}
+
+#[derive(Deserialize)]
+struct Resource {
+    #[serde(rename = "type", default)]
+    ty: String,
 }
 
 type Outputs = BTreeMap<String, Output>;
@@ -70,9 +76,20 @@ impl Snapshot {
 
     /// An object of the outputs. As in Terragrunt, a sensitive one is not marked.
     pub fn outputs(&self) -> Result<Value, StateError> {
+        self.check_format()?;
+        decode(self.outputs.iter().flatten())
+    }
+
+    /// The type of each resource and data source.
+    pub fn resource_types(self) -> Result<Vec<String>, StateError> {
+        self.check_format()?;
+        Ok(self.resources.into_iter().flatten().map(|resource| resource.ty).collect())
+    }
+
+    fn check_format(&self) -> Result<(), StateError> {
         match self.version {
             _ if self.encryption_version.is_some() => Err(StateError::Encrypted),
-            Some(FORMAT) => decode(self.outputs.iter().flatten()),
+            Some(FORMAT) => Ok(()),
             Some(other) => Err(StateError::Version(other)),
             None => Err(StateError::Malformed),
         }

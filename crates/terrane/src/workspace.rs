@@ -56,6 +56,7 @@ impl<'a> Workspace<'a> {
             no_auto_init: flags.no_auto_init,
             no_auto_retry: flags.no_auto_retry,
             no_auto_provider_cache: flags.no_auto_provider_cache_dir,
+            no_provider_host: flags.no_provider_host,
             no_direct_state: flags.no_dependency_fetch_output_from_state,
             no_color: session.flags.no_color,
             inputs_debug: flags.inputs_debug,

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-pub(crate) const FOR_TESTS: &[Tool<'_>] = &[GIT, MERCURIAL, OPENSSL, TOFU, TERRAFORM];
+pub(crate) const FOR_TESTS: &[Tool<'_>] = &[GIT, MERCURIAL, OPENSSL, TOFU, TERRAFORM, LOCAL_PROVIDER, RANDOM_PROVIDER];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
 
@@ -29,6 +29,19 @@ const TERRAFORM: Tool<'_> = Tool {
     program: "terraform",
     version: "1.15.5",
     sources: &[Source::CondaForge("terraform"), Source::Release("https://releases.hashicorp.com/terraform/{version}")],
+};
+
+/// A provider is not on PATH itself: the tests look beside the `bin` of its prefix.
+const LOCAL_PROVIDER: Tool<'_> = Tool {
+    program: "terraform-provider-local",
+    version: "2.9.0",
+    sources: &[Source::CondaForge("terraform-provider-local")],
+};
+
+const RANDOM_PROVIDER: Tool<'_> = Tool {
+    program: "terraform-provider-random",
+    version: "3.9.0",
+    sources: &[Source::CondaForge("terraform-provider-random")],
 };
 
 pub(crate) struct Tool<'a> {

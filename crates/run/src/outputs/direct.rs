@@ -4,10 +4,10 @@ use paths::AbsPath;
 use state::{Backend, Location};
 use value::Value;
 
+use crate::backend;
 use crate::job::Job;
 use crate::module::Module;
 use crate::workdir::Workdir;
-use crate::{backend, files};
 
 /// A reason to ask the engine.
 pub(super) type Doubt = Box<dyn std::error::Error>;
@@ -55,9 +55,8 @@ impl Job<'_> {
             return Err("a variable of the engine's bears on the state".into());
         }
         let data_dir = self.data_dir(&self.environment, dir);
-        let selected = String::from_utf8(files::read(&data_dir.join("environment"))?.unwrap_or_default())?;
-        let workspace = variable("TF_WORKSPACE").or(Some(selected.trim()).filter(|name| !name.is_empty()));
-        let locate = |backend: &Backend| backend.locate(dir, workspace.unwrap_or("default"));
+        let workspace = self.workspace(&self.environment, &data_dir)?;
+        let locate = |backend: &Backend| backend.locate(dir, &workspace);
         let location = locate(backend)?;
         let initialized = Backend::initialized_in(&data_dir)?;
         if initialized.as_ref().map(locate).transpose()?.is_some_and(|previous| previous != location) {

@@ -10,6 +10,7 @@ use super::direct::Doubt;
 use crate::files::{self, At};
 use crate::job::{Job, Preamble};
 use crate::process::{Judged, Wiring};
+use crate::providers::Launch;
 use crate::workdir::LOCK_FILE;
 use crate::{Arguments, Error, Level, Role, backend};
 
@@ -102,16 +103,9 @@ impl Job<'_> {
 
     /// Without hooks, arguments or inputs.
     fn bare_engine(&self, dir: &AbsPath, words: &[&str]) -> Result<Vec<u8>, Error> {
-        let words: Vec<_> = words.iter().chain(&["-no-color"]).map(|&word| word.to_owned()).collect();
-        let mut environment = self.environment.clone();
-        let _turn = if words[0] == "init" {
-            self.share_providers(dir, &mut environment);
-            self.hold_provider_cache(dir, &environment)?
-        } else {
-            None
-        };
-        let process = self.process(&self.engine, &words, Role::EngineData, dir, &environment).wired(Wiring::Silent);
-        Ok(process.run(self.runner)?.success(|| format!("`{} {}`", self.engine, words[0]))?.stdout)
+        let (arguments, environment) = (&Arguments::new([words, &["-no-color"]].concat()), &self.environment);
+        let launch = Launch { job: self, dir, arguments, environment, role: Role::EngineData, wiring: Wiring::Silent };
+        Ok(launch.run()?.success(|| format!("`{} {}`", self.engine, words[0]))?.stdout)
     }
 
     fn explain(&self, doubt: &Doubt) {

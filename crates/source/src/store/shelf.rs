@@ -15,15 +15,16 @@ use crate::{FetchError, Store};
 pub(super) const UNFINISHED: &str = ".tmp";
 
 #[derive(Clone, Copy)]
-pub(crate) enum Bucket {
+pub enum Bucket {
     Git,
     Mercurial,
     Downloads,
     Registry,
+    Providers,
 }
 
 impl Bucket {
-    pub(super) const ALL: [Self; 4] = [Self::Git, Self::Mercurial, Self::Downloads, Self::Registry];
+    pub(super) const ALL: [Self; 5] = [Self::Git, Self::Mercurial, Self::Downloads, Self::Registry, Self::Providers];
 
     /// The number changes with the bucket's format.
     pub(super) fn dir_name(self) -> &'static str {
@@ -32,23 +33,24 @@ impl Bucket {
             Self::Mercurial => "hg-v1",
             Self::Downloads => "downloads-v1",
             Self::Registry => "registry-v1",
+            Self::Providers => "providers-v1",
         }
     }
 }
 
-pub(crate) struct Shelf {
+pub struct Shelf {
     pub dir: AbsPath,
 }
 
 impl Store {
     /// `origin` has no credentials in it, so that a new token finds what the old one fetched.
-    pub(crate) fn shelf(&self, bucket: Bucket, origin: &str) -> io::Result<Shelf> {
+    pub fn shelf(&self, bucket: Bucket, origin: &str) -> io::Result<Shelf> {
         Ok(Shelf { dir: self.root()?.join(bucket.dir_name()).join(&digest(origin)) })
     }
 }
 
 impl Shelf {
-    pub(crate) fn find(&self, name: &str) -> Option<AbsPath> {
+    pub fn find(&self, name: &str) -> Option<AbsPath> {
         Self::reuse(self.dir.join(name))
     }
 
@@ -58,12 +60,17 @@ impl Shelf {
         entry.as_path().exists().then_some(entry)
     }
 
-    /// Creates the shelf for this user alone, and waits until no other thread or process holds it.
-    pub(crate) fn lock(&self) -> io::Result<File> {
+    /// Creates the shelf for this user alone.
+    pub fn create(&self) -> io::Result<()> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.dir)?;
+        builder.recursive(true).create(&self.dir)
+    }
+
+    /// Creates the shelf, and waits until no other thread or process holds it.
+    pub fn lock(&self) -> io::Result<File> {
+        self.create()?;
         let file = open_lock(&self.dir)?;
         file.lock()?;
         Ok(file)
@@ -84,7 +91,7 @@ impl Shelf {
         Ok(entry)
     }
 
-    pub(crate) fn staging(&self) -> io::Result<TempDir> {
+    pub fn staging(&self) -> io::Result<TempDir> {
         TempDir::with_prefix_in(UNFINISHED, &self.dir)
     }
 }

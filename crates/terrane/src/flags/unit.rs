@@ -48,6 +48,10 @@ pub(crate) struct UnitFlags {
     #[arg(long)]
     pub(crate) no_auto_provider_cache_dir: bool,
 
+    /// Let the engine start its providers itself
+    #[arg(long)]
+    pub(crate) no_provider_host: bool,
+
     /// Ask the engine for dependencies' outputs, and never read their state
     #[arg(long)]
     pub(crate) no_dependency_fetch_output_from_state: bool,

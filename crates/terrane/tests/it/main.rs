@@ -11,6 +11,7 @@ mod harness;
 mod hcl_fmt;
 mod listing;
 mod logs;
+mod providers;
 mod queue;
 mod render;
 mod running;
