@@ -16,6 +16,7 @@ mod module;
 mod overrides;
 mod schema;
 mod tree;
+mod validate;
 mod values;
 
 pub use address::Address;
@@ -28,4 +29,5 @@ pub use loader::Loader;
 pub use manifest::{Manifest, Record, data_dir};
 pub use module::{Module, Named};
 pub use tree::{Calls, Child, Located, Locator, Node, Request, Root, Target, Tree};
+pub use validate::{Report, unmet_versions, validate};
 pub use values::{Given, Origin, Values, automatic_values_files};

@@ -1,6 +1,7 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
 mod cache;
+mod check;
 mod completions;
 mod dag_graph;
 mod eval;
@@ -63,6 +64,8 @@ pub(crate) enum Command {
     /// Format or validate configuration files
     #[command(subcommand)]
     Hcl(Hcl),
+    /// Validate this module and those that it calls, without the engine
+    Check(check::Check),
     /// Print the value of an expression
     Eval(eval::Eval),
     /// Show how a unit would run, or the strict controls
@@ -129,6 +132,7 @@ impl Command {
             Self::Hcl(Hcl::Fmt(command)) => command.run(session),
             Self::Hcl(Hcl::Validate(command)) => command.run(session),
             Self::Render(command) => command.run(session),
+            Self::Check(command) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Get(command) => command.run(session),

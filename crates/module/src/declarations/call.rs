@@ -16,7 +16,7 @@ pub struct ModuleCall {
     pub providers: Vec<PassedProvider>,
     pub block: Arc<Block>,
     /// The block without its overrides.
-    pub base: Arc<Block>,
+    pub(crate) base: Arc<Block>,
 }
 
 /// An entry of `providers`: `in_child = in_caller`.

@@ -13,6 +13,7 @@ use eval::{Constant, evaluate, sentence};
 use syntax::{Attribute, Block, Body, Expr, ExprKind};
 use value::{SmolStr, Type, Value};
 
+pub(crate) use self::call::arguments;
 pub use self::call::{ModuleCall, PassedProvider};
 pub(crate) use self::provider::provider_alias;
 pub use self::provider::{Provider, ProviderName, ProviderReference, ProviderSource};

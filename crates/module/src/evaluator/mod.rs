@@ -14,6 +14,7 @@ use value::{SmolStr, Type, Unknown, Value};
 
 use self::files::RootFiles;
 pub use self::instances::Bindings;
+pub(crate) use self::instances::iterator_name;
 use crate::declarations::require;
 use crate::{Address, Loader, Module, ModuleCall, Root, Rule, Variable};
 

@@ -91,7 +91,7 @@ pub enum Target {
     Loaded(Arc<Node>),
     /// Such calls were not asked for, or the locator does not have the module.
     NotLoaded,
-    /// The source or the version depends on a variable that has no value.
+    /// The source or the version depends on a root variable that was given an unknown value.
     Undecided(Diagnostics),
     Failed(Diagnostics),
 }

@@ -71,7 +71,10 @@ impl Builder<'_> {
             }
             Some(text) => Ok(Some(text.clone())),
             None => Err(match unset_variable(place, expr, &self.root.values) {
-                Some(name) => Target::Undecided(
+                Some(name) if self.root.values.get(&name).is_some() => Target::Undecided(
+                    error("is not known").help(format!("It depends on `var.{name}`, which is not known yet.")).into(),
+                ),
+                Some(name) => Target::Failed(
                     error("is not known").help(format!("It depends on `var.{name}`, which has no value.")).into(),
                 ),
                 None => Target::Failed(

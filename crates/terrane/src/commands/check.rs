@@ -1,0 +1,110 @@
+use std::env;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use diag::{Diagnostics, Severity};
+use module::{Calls, Engine, Loader, Manifest, Report, Root, Values};
+use paths::AbsPath;
+use serde::Serialize;
+use source::Version;
+
+use crate::failure::{Outcome, failure};
+use crate::machine_diagnostics::MachineDiagnostic;
+use crate::session::Session;
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// Print the result as `tofu validate -json` does
+    #[arg(long)]
+    json: bool,
+
+    /// Never download a module; list those that are not installed as unchecked
+    #[arg(long)]
+    offline: bool,
+
+    /// Whose files and language to follow
+    #[arg(long, value_enum, default_value = "tofu")]
+    engine: EngineName,
+
+    /// The release that `required_version` must allow [default: the one whose language Terrane knows]
+    #[arg(long, value_name = "VERSION")]
+    engine_version: Option<Version>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    Tofu,
+    Terraform,
+}
+
+impl Check {
+    pub(crate) fn run(self, session: &Session) -> Outcome {
+        session.use_all_cores();
+        // The loader resolves links, so files are named from the directory that they lead to.
+        let resolved = session.working_dir.as_path().canonicalize().and_then(AbsPath::new).ok().filter(|_| cfg!(unix));
+        let dir = resolved.unwrap_or_else(|| session.working_dir.clone());
+        let report = self.module(&dir, session);
+        let report = report.unwrap_or_else(|diagnostics| Report { diagnostics, unchecked: Diagnostics::default() });
+        print(report, self.json, &dir, session)
+    }
+
+    fn module(&self, dir: &AbsPath, session: &Session) -> Result<Report, Diagnostics> {
+        let engine = match self.engine {
+            EngineName::Tofu => Engine::OpenTofu,
+            EngineName::Terraform => Engine::Terraform,
+        };
+        let mut errors = Diagnostics::default();
+        let environment =
+            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let values = Values::automatic(dir, environment, &session.sources, &mut errors);
+        let mut root = Root { values, ..Root::new(dir.clone(), engine) };
+        root.workspace = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).unwrap_or(root.workspace);
+        let manifest = Manifest::read(dir, &module::data_dir(dir, env::var("TF_DATA_DIR").ok().as_deref()))?;
+        let calls = if manifest.records().next().is_some() { Calls::All(&manifest) } else { Calls::Local };
+        let loader = Loader::new(session.sources.clone());
+        let tree = loader.tree(root, calls)?;
+        let mut report = module::validate(&loader, &tree);
+        let unmet = module::unmet_versions(&tree, self.engine_version.as_ref().unwrap_or(&engine.version()));
+        let advice = "If you run another release, name it with `--engine` and `--engine-version`.";
+        report.diagnostics.extend(errors.into_iter().chain(unmet.into_iter().map(|error| error.help(advice))));
+        Ok(report)
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: &'static str,
+    valid: bool,
+    error_count: usize,
+    warning_count: usize,
+    diagnostics: Vec<MachineDiagnostic<'a>>,
+}
+
+fn print(Report { mut diagnostics, unchecked }: Report, json: bool, base: &AbsPath, session: &Session) -> Outcome {
+    let unchecked_count = unchecked.len();
+    diagnostics.extend(unchecked);
+    let error_count = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+    if json {
+        let document = Document {
+            format_version: "1.0",
+            valid: error_count == 0,
+            error_count,
+            warning_count: diagnostics.len() - error_count,
+            diagnostics: diagnostics
+                .iter()
+                .map(|it| MachineDiagnostic::new(it, &session.sources, Some(base)))
+                .collect(),
+        };
+        session.print(serde_json::to_string_pretty(&document).map_err(failure)? + "\n");
+    } else {
+        session.report(diagnostics);
+        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let rest = if unchecked_count == 0 {
+            String::new()
+        } else {
+            format!(", {} unchecked", counted(unchecked_count, "module"))
+        };
+        session.print(format!("{}{rest}.\n", counted(error_count, "error")));
+    }
+    Ok(if error_count == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
