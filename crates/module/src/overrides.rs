@@ -65,9 +65,7 @@ impl Blocks {
             }
         } else if let Some(identity) = Identity::of(block) {
             match self.named.get(&identity) {
-                Some(first) => {
-                    errors.push(duplicate(&identity.describe(), block.header_span(), first.base.header_span()))
-                }
+                Some(first) => errors.push(duplicate(&identity.describe(), name_span(block), name_span(&first.base))),
                 None => drop(self.named.insert(identity, Merged { base: block.clone(), block: block.clone() })),
             }
         } else {
@@ -95,7 +93,7 @@ impl Blocks {
         match self.named.get_mut(&identity) {
             Some(merged) => merge(&mut Arc::make_mut(&mut merged.block).body, &block.body, errors),
             None if identity.0 == "provider" && identity.2.is_none() => self.declare(block, errors),
-            None => errors.push(baseless(identity.describe(), block.header_span())),
+            None => errors.push(baseless(identity.describe(), name_span(block))),
         }
     }
 }
@@ -127,6 +125,11 @@ fn merge(base: &mut Body, over: &Body, errors: &mut Diagnostics) {
             base.blocks.push(block.clone());
         }
     }
+}
+
+/// In JSON a block's kind may stand many lines above its name.
+fn name_span(block: &Block) -> diag::Span {
+    block.labels.last().map_or(block.kind.span, |name| name.span)
 }
 
 fn is_empty_list(attribute: &Attribute) -> bool {

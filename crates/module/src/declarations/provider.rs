@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use diag::{Diagnostic, Diagnostics, Span};
-use syntax::{Block, Expr, ExprKind, Postfix, Reference, StepKind};
+use syntax::{Block, Expr, ExprKind, Postfix, Reference, Step, StepKind};
 use value::SmolStr;
 
 use super::settings::version_constraint;
@@ -91,8 +91,19 @@ impl ProviderReference {
                 (ExprKind::Reference(reference), [Postfix::Index { key, .. }]) => {
                     split(reference).filter(|(_, key)| key.is_none()).map(|(name, _)| (name, Some(key.clone())))
                 }
+                // The `null` provider's name parses as the keyword.
+                (ExprKind::Null, [Postfix::Step(step), rest @ ..]) => {
+                    let name = ProviderName { name: "null".into(), alias: step.name().cloned() };
+                    match rest {
+                        [] => Some((name, None)),
+                        [Postfix::Index { key, .. }] => Some((name, Some(key.clone()))),
+                        [Postfix::Step(key)] => literal_key(key).map(|key| (name, Some(key))),
+                        _ => None,
+                    }
+                }
                 _ => None,
             },
+            ExprKind::Null => Some((ProviderName { name: "null".into(), alias: None }, None)),
             // The quoted form is that of Terraform 0.11, and of `configuration_aliases` in JSON.
             ExprKind::String(text) => {
                 let (name, alias) = text.split_once('.').map_or((&**text, None), |(name, alias)| (name, Some(alias)));
@@ -117,17 +128,19 @@ fn split(reference: &Reference) -> Option<(ProviderName, Option<Expr>)> {
     let StepKind::Attribute(alias) = &alias.kind else { return None };
     let key = match rest {
         [] => None,
-        [step] => Some(Expr {
-            span: step.span,
-            kind: match &step.kind {
-                StepKind::Key(key) => ExprKind::String(key.clone()),
-                StepKind::Index(index) => ExprKind::Number(index.clone()),
-                _ => return None,
-            },
-        }),
+        [step] => Some(literal_key(step)?),
         _ => return None,
     };
     Some((name(Some(alias.clone())), key))
+}
+
+fn literal_key(step: &Step) -> Option<Expr> {
+    let kind = match &step.kind {
+        StepKind::Key(key) => ExprKind::String(key.clone()),
+        StepKind::Index(index) => ExprKind::Number(index.clone()),
+        _ => return None,
+    };
+    Some(Expr { kind, span: step.span })
 }
 
 /// Which provider: `[host/]namespace/name`, in lower case.

@@ -18,7 +18,7 @@ const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "provider", "depends_on"
 struct Site {
     bindings: Bindings,
     has_self: bool,
-    /// In a `dynamic` block that gives no blocks, only references are checked.
+    /// In a `dynamic` block that may give no blocks, only references are checked.
     is_dead: bool,
     /// The `check` block, whose data source nothing outside it may use.
     check: Option<SmolStr>,
@@ -193,7 +193,7 @@ impl Walker<'_, '_> {
         let iterator = Value::object([("key", anything()), ("value", anything())]);
         let inner = Site {
             bindings: site.bindings.with_iterator(name, iterator),
-            is_dead: site.is_dead || blocks.flatten().is_some_and(|blocks| blocks.is_empty()),
+            is_dead: blocks.flatten().is_none_or(|blocks| blocks.is_empty()),
             ..site.clone()
         };
         argument(&block.body, "labels").map(|labels| self.expr(labels, &inner));

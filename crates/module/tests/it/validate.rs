@@ -67,6 +67,26 @@ module "again" { source = "./" } #! The module calls itself"#,
 }
 
 #[test]
+fn the_null_provider_and_blocks_that_may_not_exist() {
+    check(
+        r#"
+-- main.tf
+variable "disks" {}
+provider "null" { alias = "east" }
+resource "null_resource" "a" {
+  provider = null.east
+  dynamic "disk" {
+    for_each = var.disks
+    content {
+      text = file("absent")
+      size = dsk.value #! Undeclared resource `dsk.value`
+    }
+  }
+}"#,
+    );
+}
+
+#[test]
 fn overrides_and_hidden_files() {
     check(
         r#"
