@@ -8,11 +8,15 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-pub(crate) const FOR_TESTS: &[Tool<'_>] = &[GIT, MERCURIAL, OPENSSL, TOFU, TERRAFORM, LOCAL_PROVIDER, RANDOM_PROVIDER];
+pub(crate) const FOR_TESTS: &[Tool<'_>] =
+    &[GIT, MERCURIAL, MINIO, OPENSSL, TOFU, TERRAFORM, LOCAL_PROVIDER, RANDOM_PROVIDER];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
 
 const MERCURIAL: Tool<'_> = Tool { program: "hg", version: "7.1.2", sources: &[Source::CondaForge("mercurial")] };
+
+const MINIO: Tool<'_> =
+    Tool { program: "minio", version: "2025.01.20.14.49.07", sources: &[Source::CondaForge("minio-server")] };
 
 const OPENSSL: Tool<'_> = Tool { program: "openssl", version: "3", sources: &[Source::CondaForge("openssl")] };
 

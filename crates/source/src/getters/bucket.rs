@@ -1,6 +1,7 @@
 //! Packages in S3 and Google Cloud Storage: one archive, or the objects below a prefix.
 
 use std::fs;
+use std::io::Seek;
 
 use cloud::aws::{self, Aws};
 use cloud::google;
@@ -45,19 +46,22 @@ impl Fetch<'_> {
 
     /// `https://www.googleapis.com/storage/v1/BUCKET/NAME[#GENERATION]`
     pub(super) fn gcs(&self, url: &Url) -> Result<AbsPath, FetchError> {
-        let path = url.path();
-        let (["", _, _, bucket, name], true) =
-            (&path.splitn(5, '/').collect::<Vec<_>>()[..], url.host().ends_with(".googleapis.com"))
-        else {
-            return Err(FetchError::Location("it is not like https://www.googleapis.com/storage/v1/BUCKET/NAME"));
+        let (written, mut url) = (url.path(), url.clone());
+        let (path, generation) =
+            written.split_once('#').map_or((&*written, None), |(path, number)| (path, Some(number)));
+        url.set_path(path);
+        let (bucket, name) = match path.splitn(5, '/').collect::<Vec<_>>()[..] {
+            ["", _, _, bucket, name] if url.host().ends_with(".googleapis.com") => (bucket, name),
+            _ => return Err(FetchError::Location("it is not like https://www.googleapis.com/storage/v1/BUCKET/NAME")),
         };
-        let (name, generation) = name.split_once('#').map_or((*name, None), |(name, number)| (name, Some(number)));
         let login = google::Login {
             access_token: self.client.variable(&["GOOGLE_OAUTH_ACCESS_TOKEN"]).map(str::to_owned),
             ..Default::default()
         };
         let bucket = google::Bucket::new(&self.client, bucket, login, None);
-        self.objects(url, name, generation, &|name, generation| bucket.get(name, generation), &|name| bucket.list(name))
+        self.objects(&url, name, generation, &|name, generation| bucket.get(name, generation), &|name| {
+            bucket.list(name)
+        })
     }
 
     fn objects(
@@ -85,7 +89,7 @@ impl Fetch<'_> {
         for name in &names {
             let mut file = self.receive(get(name, None)?.ok_or(NO_OBJECT)?, &shelf)?;
             index += &format!("{} {name:?}\n", Checksum::of(&file)?);
-            std::io::Seek::rewind(&mut file)?;
+            file.rewind()?;
             files.add_file(name.strip_prefix(&prefix).unwrap_or(name), 0, file)?;
         }
         shelf.build(Checksum::of(index.as_bytes())?.hex(), |entry| {
@@ -117,5 +121,24 @@ impl<'a> S3Place<'a> {
         };
         let (bucket, key) = if bucket.is_empty() { path.split_once('/')? } else { (bucket, path) };
         Some(Self { region: Some(region), bucket, key })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn amazons_hosts() {
+        for (address, region) in [
+            ("s3.amazonaws.com/my.bucket/a/b", "us-east-1"),
+            ("s3-eu-west-1.amazonaws.com/my.bucket/a/b", "eu-west-1"),
+            ("s3.eu-west-1.amazonaws.com/my.bucket/a/b", "eu-west-1"),
+            ("my.bucket.s3.amazonaws.com/a/b", "us-east-1"),
+            ("my.bucket.s3-eu-west-1.amazonaws.com/a/b", "eu-west-1"),
+            ("my.bucket.s3.cn-north-1.amazonaws.com.cn/a/b", "cn-north-1"),
+        ] {
+            let (host, path) = address.split_at(address.find('/').unwrap());
+            let place = super::S3Place::of(host, path).unwrap();
+            assert_eq!((place.region, place.bucket, place.key), (Some(region), "my.bucket", "a/b"), "{address}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod archives;
+mod buckets;
 mod repositories;
 mod servers;
 mod store;
