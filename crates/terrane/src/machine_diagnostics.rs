@@ -74,7 +74,7 @@ impl Snippet {
         let within = |offset: u32| (offset as usize).clamp(lines.start, lines.end) - lines.start;
         Self {
             context: "",
-            code: file.text[lines.clone()].to_owned(),
+            code: diag::mask(&file.text[lines.clone()]),
             start_line: file.position(span.start).line,
             highlight_start_offset: within(span.start),
             highlight_end_offset: within(span.end),

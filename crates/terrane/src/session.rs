@@ -37,6 +37,12 @@ impl Session {
         Ok(Self { flags, current_dir, working_dir, sources: Arc::default(), log, lost_output: OnceLock::new() })
     }
 
+    /// With its links resolved, as the directories of a module tree are.
+    pub(crate) fn resolved_working_dir(&self) -> AbsPath {
+        let resolved = self.working_dir.as_path().canonicalize().and_then(AbsPath::new).ok();
+        resolved.filter(|_| cfg!(unix)).unwrap_or_else(|| self.working_dir.clone())
+    }
+
     /// Call before using rayon, so that its threads have room to evaluate. A command for one unit starts none.
     pub(crate) fn use_all_cores(&self) {
         // This fails only when the threads are there already.

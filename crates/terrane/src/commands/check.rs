@@ -3,14 +3,17 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use diag::{Diagnostics, Severity};
-use module::{Calls, Engine, Loader, Manifest, Report, Root, Values};
+use module::{Engine, Loader, Report, Root, Values};
 use paths::AbsPath;
+use run::{Error, Missing};
 use serde::Serialize;
 use source::Version;
 
 use crate::failure::{Outcome, failure};
+use crate::flags::UnitFlags;
 use crate::machine_diagnostics::MachineDiagnostic;
 use crate::session::Session;
+use crate::workspace::{Workspace, process_environment};
 
 #[derive(Args)]
 pub(crate) struct Check {
@@ -41,8 +44,7 @@ impl Check {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         session.use_all_cores();
         // The loader resolves links, so files are named from the directory that they lead to.
-        let resolved = session.working_dir.as_path().canonicalize().and_then(AbsPath::new).ok().filter(|_| cfg!(unix));
-        let dir = resolved.unwrap_or_else(|| session.working_dir.clone());
+        let dir = session.resolved_working_dir();
         let report = self.module(&dir, session);
         let report = report.unwrap_or_else(|diagnostics| Report { diagnostics, unchecked: Diagnostics::default() });
         print(report, self.json, &dir, session)
@@ -54,15 +56,14 @@ impl Check {
             EngineName::Terraform => Engine::Terraform,
         };
         let mut errors = Diagnostics::default();
-        let environment =
-            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        let values = Values::automatic(dir, environment, &session.sources, &mut errors);
+        let values = Values::automatic(dir, process_environment(), &session.sources, &mut errors);
         let mut root = Root { values, ..Root::new(dir.clone(), engine) };
         root.workspace = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).unwrap_or(root.workspace);
-        let manifest = Manifest::read(dir, &module::data_dir(dir, env::var("TF_DATA_DIR").ok().as_deref()))?;
-        let calls = if manifest.records().next().is_some() { Calls::All(&manifest) } else { Calls::Local };
         let loader = Loader::new(session.sources.clone());
-        let tree = loader.tree(root, calls)?;
+        let workspace = Workspace::new(session, &UnitFlags::default(), false);
+        let missing = if self.offline { Missing::Skip } else { Missing::Fetch };
+        let modules = workspace.terminal.with_progress(|| workspace.runner().modules_of(&loader, root, missing));
+        let tree = modules.map_err(Error::into_diagnostics)?.tree;
         let mut report = module::validate(&loader, &tree);
         let unmet = module::unmet_versions(&tree, self.engine_version.as_ref().unwrap_or(&engine.version()));
         let advice = "If you run another release, name it with `--engine` and `--engine-version`.";

@@ -35,7 +35,7 @@ impl ShowTree {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         let (missing, mut status) = (if self.offline { Missing::Skip } else { Missing::Fetch }, ExitCode::SUCCESS);
         self.roots.for_each(session, missing, |dir, modules| {
-            let (name, tree, base) = (session.log.name_of(dir), &modules.tree, real(&session.working_dir));
+            let (name, tree, base) = (session.log.name_of(dir), &modules.tree, session.resolved_working_dir());
             if tree.walk().nth(MAX_CALLS).is_some() {
                 session.log.error(&format!("The tree of {name} has more than the limit of {MAX_CALLS} calls"));
                 status = ExitCode::FAILURE;
@@ -86,10 +86,4 @@ pub(super) fn origin(child: &Child) -> String {
 /// Whichever is shorter: a directory in the store is far from the working directory.
 fn shown(dir: &AbsPath, base: &AbsPath) -> String {
     std::cmp::min_by_key(dir.relative_to(base), dir.to_string(), |path| path.matches('/').count())
-}
-
-/// A tree's directories have their links resolved.
-fn real(dir: &AbsPath) -> AbsPath {
-    let resolved = dir.as_path().canonicalize().and_then(AbsPath::new).ok();
-    resolved.filter(|_| !cfg!(windows)).unwrap_or_else(|| dir.clone())
 }

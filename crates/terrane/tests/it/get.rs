@@ -154,12 +154,13 @@ fn credentials_in_a_source_are_not_printed() {
         "app",
         "a https://me:hunter2@HOST/m.zip?sig=hunter2\nb git::https://me:hunter2@HOST/r?token=hunter2",
     ));
-    for command in ["get", "tree", "tree --json"] {
+    for command in ["get", "tree", "tree --json", "check"] {
         let output = origins
             .terrane("app", &format!("GIT_TERMINAL_PROMPT=0 {command}"))
             .fails_with("https://***@HOST/m.zip?sig=***");
         assert!(!output.to_string().contains("hunter2"), "{output}");
     }
+    assert!(!origins.terrane("app", "check --json --offline").shows("/m.zip?sig=").stdout.contains("hunter2"));
 }
 
 #[test]
@@ -181,6 +182,16 @@ fn the_tree_is_shown_whether_installed_or_not() {
         serde_json::from_str(&origins.terrane("app", "tree --json --var range=<2").stdout).unwrap();
     let net = serde_json::json!({"key": "net", "source": "acme/net/aws", "constraint": "<2", "version": "1.1.0", "dir": ".terraform/modules/net/net-1.1.0"});
     assert_eq!(json["modules"][0], net);
+}
+
+#[test]
+fn check_fetches_what_it_needs_and_installs_nothing() {
+    let origins = Origins::new();
+    origins.write(&(root("app", "net acme/net/aws") + "output \"o\" { value = module.net.tga }\n"));
+    origins.terrane("app", "check --offline").prints("0 errors, 1 module unchecked.").logs("is not installed");
+    assert!(origins.server.received().is_empty());
+    origins.terrane("app", "check").fails_with("Did you mean `tag`?");
+    assert!(!origins.repo.path("app/.terraform").exists());
 }
 
 const UNIT: &str = "terraform { source = \"../module\" }\ninputs = { tag = \"v1.0.0\" }\n";
