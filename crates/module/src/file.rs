@@ -39,11 +39,11 @@ impl File {
     }
 }
 
-pub(crate) fn parse_by_name(source: &SourceFile, json: &JsonSchema<'_>) -> (Body, Diagnostics) {
+pub fn parse_by_name(source: &SourceFile, json: &JsonSchema<'_>) -> (Body, Diagnostics) {
     if source.name.ends_with(".json") { syntax::parse_json(source, json) } else { syntax::parse(source) }
 }
 
-pub(crate) fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
+pub fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
     let read = || -> io::Result<String> {
         let file = fs::File::open(path)?;
         let limit = syntax::MAX_FILE_SIZE as u64;
@@ -56,6 +56,6 @@ pub(crate) fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
     read().map_err(|error| unreadable(path, &error))
 }
 
-pub(crate) fn unreadable(path: &AbsPath, error: &io::Error) -> Diagnostics {
+pub fn unreadable(path: &AbsPath, error: &io::Error) -> Diagnostics {
     Diagnostic::error(format!("Cannot read {path}"), None).help(eval::sentence(error)).into()
 }

@@ -23,11 +23,18 @@ const STACK_SIZE: usize = 64 << 20;
 pub struct Resolver<'a> {
     pub loader: &'a Loader,
     /// With `None`, a module that is not installed is left out.
-    pub origins: Option<(&'a Store, &'a dyn Caller)>,
+    pub origins: Option<Origins<'a>>,
     /// The value of `TF_DATA_DIR`.
     pub tf_data_dir: Option<&'a str>,
     /// Whether to take nothing that is installed as current.
     pub updates: bool,
+}
+
+/// Finds modules in the store, whatever is installed.
+#[derive(Clone, Copy)]
+pub struct Origins<'a> {
+    pub store: &'a Store,
+    pub caller: &'a dyn Caller,
 }
 
 /// A tree whose remote modules are all at hand, but for those that its errors name.
@@ -113,6 +120,20 @@ impl Fetched {
     }
 }
 
+impl Origins<'_> {
+    fn fetch(self, request: &Request<'_>) -> Result<(Fetched, Located), Diagnostic> {
+        Fetched::of(request, self.store, self.caller).map_err(|cause| {
+            Diagnostic::error(format!("Cannot get {}", request.source), request.span).help(eval::sentence(cause))
+        })
+    }
+}
+
+impl Locator for Origins<'_> {
+    fn locate(&self, request: &Request<'_>) -> Result<Option<Located>, Diagnostics> {
+        Ok(Some(self.fetch(request)?.1))
+    }
+}
+
 impl Locator for Search<'_> {
     fn locate(&self, request: &Request<'_>) -> Result<Option<Located>, Diagnostics> {
         if !self.resolver.updates
@@ -121,10 +142,8 @@ impl Locator for Search<'_> {
         {
             return Ok(Some(installed));
         }
-        let (Some(all), Some((store, caller))) = (&self.fetched, self.resolver.origins) else { return Ok(None) };
-        let (fetched, located) = Fetched::of(request, store, caller).map_err(|cause| {
-            Diagnostic::error(format!("Cannot get {}", request.source), request.span).help(eval::sentence(cause))
-        })?;
+        let (Some(all), Some(origins)) = (&self.fetched, self.resolver.origins) else { return Ok(None) };
+        let (fetched, located) = origins.fetch(request)?;
         all.lock().insert(request.key.to_owned(), fetched);
         Ok(Some(located))
     }

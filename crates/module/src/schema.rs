@@ -262,6 +262,6 @@ fn reserved_name(name: &syntax::Name) -> Diagnostic {
     Diagnostic::error(format!("`{}` is not allowed in this block", name.text), name.span)
 }
 
-pub(crate) fn duplicate(what: &str, second: diag::Span, first: diag::Span) -> Diagnostic {
+pub fn duplicate(what: &str, second: diag::Span, first: diag::Span) -> Diagnostic {
     Diagnostic::error(format!("Duplicate {what}"), second).related(first, "first declared here")
 }

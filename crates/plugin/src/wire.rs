@@ -137,6 +137,11 @@ impl Writer {
         writer
     }
 
+    /// [`bytes`](Self::bytes) for each of `elements`.
+    pub fn repeated(self, number: u32, elements: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        elements.into_iter().fold(self, |writer, element| writer.bytes(number, element))
+    }
+
     pub fn copy(mut self, field: &Field<'_>) -> Self {
         self.0.extend_from_slice(field.encoded);
         self

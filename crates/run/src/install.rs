@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use diag::Diagnostics;
-use module::{Loader, Resolved, Resolver, Root, Tree, Values};
+use module::{Loader, Origins, Resolved, Resolver, Root, Tree, Values};
 use paths::AbsPath;
 use unit::Environment;
 
@@ -55,10 +55,15 @@ impl Runner<'_> {
         self.modules(loader, root, &fetcher, missing)
     }
 
+    /// Lends a way to find remote modules in the store, which fetches those that it lacks.
+    pub fn with_origins<T>(&self, engine: module::Engine, work: impl FnOnce(&Origins) -> T) -> T {
+        work(&Origins { store: &self.store, caller: &self.fetcher_with(&Environment::new(), engine) })
+    }
+
     fn modules(&self, loader: &Loader, root: Root, fetcher: &Fetcher<'_>, missing: Missing) -> Result<Modules, Error> {
         let resolver = Resolver {
             loader,
-            origins: (missing != Missing::Skip).then_some((&self.store, fetcher as _)),
+            origins: (missing != Missing::Skip).then_some(Origins { store: &self.store, caller: fetcher }),
             tf_data_dir: fetcher.client.variable(&["TF_DATA_DIR"]),
             updates: missing == Missing::Update,
         };

@@ -22,6 +22,7 @@ mod scaffold;
 mod stack_clean;
 mod stack_generate;
 mod stack_output;
+mod tfstack;
 mod tree;
 
 use clap::Subcommand;
@@ -66,6 +67,9 @@ pub(crate) enum Command {
     Hcl(Hcl),
     /// Validate this module and those that it calls, without the engine
     Check(check::Check),
+    /// Validate a Terraform Stack, and migrate state into it
+    #[command(subcommand)]
+    Tfstack(tfstack::Tfstack),
     /// Print the value of an expression
     Eval(eval::Eval),
     /// Show how a unit would run, or the strict controls
@@ -133,6 +137,7 @@ impl Command {
             Self::Hcl(Hcl::Validate(command)) => command.run(session),
             Self::Render(command) => command.run(session),
             Self::Check(command) => command.run(session),
+            Self::Tfstack(command) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Get(command) => command.run(session),

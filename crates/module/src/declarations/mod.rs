@@ -18,8 +18,7 @@ pub use self::call::{ModuleCall, PassedProvider};
 pub(crate) use self::provider::provider_alias;
 pub use self::provider::{Provider, ProviderName, ProviderReference, ProviderSource};
 pub use self::resource::{Mode, Repetition, Resource, ResourceName};
-pub(crate) use self::settings::parse_constraint;
-pub use self::settings::{RequiredProvider, Settings};
+pub use self::settings::{RequiredProvider, Settings, parse_constraint};
 pub use self::variable::{Rule, Variable};
 
 #[derive(Debug)]

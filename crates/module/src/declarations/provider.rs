@@ -84,7 +84,7 @@ pub struct ProviderReference {
 }
 
 impl ProviderReference {
-    pub(crate) fn parse(expr: &Expr) -> Result<Self, Diagnostics> {
+    pub fn parse(expr: &Expr) -> Result<Self, Diagnostics> {
         let parts = match &expr.kind {
             ExprKind::Reference(reference) => split(reference),
             ExprKind::Traversal(traversal) => match (&traversal.base.kind, &*traversal.steps) {
@@ -154,7 +154,7 @@ pub struct ProviderSource {
 
 impl ProviderSource {
     /// The provider that a local name stands for when no `source` is given.
-    pub(crate) fn implied(name: &str) -> Self {
+    pub fn implied(name: &str) -> Self {
         match name {
             "terraform" => Self { host: Some("terraform.io".into()), namespace: "builtin".into(), name: name.into() },
             _ => Self { host: None, namespace: "hashicorp".into(), name: name.into() },

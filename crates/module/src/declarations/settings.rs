@@ -65,7 +65,7 @@ impl Settings {
 }
 
 impl RequiredProvider {
-    fn decode(Attribute { name, value }: &Attribute, errors: &mut Diagnostics) -> Self {
+    pub fn decode(Attribute { name, value }: &Attribute, errors: &mut Diagnostics) -> Self {
         errors.extend(check_local_name(&name.text, name.span));
         let mut required =
             Self { source: ProviderSource::implied(&name.text), version: None, aliases: Vec::new(), span: name.span };
@@ -127,6 +127,6 @@ pub(super) fn version_constraint(expr: &Expr, errors: &mut Diagnostics) -> Optio
     errors.absorb(parse_constraint(&text, expr.span))
 }
 
-pub(crate) fn parse_constraint(text: &str, span: Span) -> Result<Constraint, Diagnostics> {
+pub fn parse_constraint(text: &str, span: Span) -> Result<Constraint, Diagnostics> {
     text.parse().map_err(|error| Diagnostic::error("Invalid version constraint", span).help(sentence(error)).into())
 }

@@ -22,7 +22,7 @@ impl DagGraph {
 
 /// An arrow leads from each unit to its dependency. Excluded units are red.
 pub(super) fn dot(listing: &Listing) -> String {
-    let quoted = |node| format!("\"{}\"", listing.path(node).replace('\\', "\\\\").replace('"', "\\\""));
+    let quoted = |node| quoted(&listing.path(node));
     let styled =
         listing.nodes.iter().map(|&node| (node, "")).chain(listing.excluded.iter().map(|&node| (node, "[color=red]")));
     let by_path: BTreeMap<_, _> = styled.map(|(node, style)| ((listing.path(node), node), style)).collect();
@@ -34,4 +34,9 @@ pub(super) fn dot(listing: &Listing) -> String {
         );
     }
     text + "}\n"
+}
+
+/// A string of the DOT language.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -19,3 +19,4 @@ mod scaffold;
 mod spellings;
 mod stack_output;
 mod stacks;
+mod tfstack;
