@@ -1,5 +1,6 @@
 //! The provider host. The engine is told that its providers are running already, at sockets of ours.
 
+mod configured;
 mod connection;
 mod pool;
 mod schema;
@@ -8,10 +9,12 @@ mod usage;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use parking_lot::Mutex;
 use paths::AbsPath;
 use plugin::grpc::Server;
 use tempfile::TempDir;
 
+use self::configured::Configured;
 use self::connection::Connection;
 use self::pool::{Launcher, Pool};
 use self::schema::SchemaSource;
@@ -53,6 +56,9 @@ struct Hosted {
     pool: Pool,
     schema: SchemaSource,
     usage: Arc<Usage>,
+    /// The command plans and then applies.
+    configures_twice: bool,
+    configured: Mutex<Vec<Arc<Configured>>>,
 }
 
 /// A provider that passes the checks which the engine leaves out for one that it did not start.
@@ -84,6 +90,7 @@ impl Providers {
 
         let state_types = operation.state_types.filter(|_| !(operation.reads_tests && site.has_tests()));
         let variables = Vec::from_iter(site.fewer_collections().filter(|_| state_types.is_some()));
+        let configures_twice = operation.provisions && plan.is_none();
         let usage = Arc::new(Usage::new(requirements, plan, state_types));
         let sockets = private_dir()?;
         let sockets_dir = AbsPath::new(sockets.path())?;
@@ -94,7 +101,8 @@ impl Providers {
                 pool.spare();
             }
             let schema = SchemaSource::new(&self.schemas, notes, hash, site);
-            host.hosted.push(Arc::new(Hosted { address, pool, schema, usage: Arc::clone(&usage) }));
+            let (usage, configured) = (Arc::clone(&usage), Mutex::default());
+            host.hosted.push(Arc::new(Hosted { address, pool, schema, usage, configures_twice, configured }));
         }
         host.listen(self, &sockets_dir)?;
         Ok(host)

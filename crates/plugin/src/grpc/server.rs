@@ -27,6 +27,8 @@ pub struct Call {
     pub(super) handle: Handle,
     pub(super) request: Request<RecvStream>,
     pub(super) responder: SendResponse<Bytes>,
+    /// What has been taken from the request's body, as it came.
+    pub(super) read: BytesMut,
 }
 
 impl Server {
@@ -71,7 +73,8 @@ async fn serve(stream: socket::Stream, service: Service) -> Result<(), h2::Error
     builder.max_pending_accept_reset_streams(usize::MAX).max_local_error_reset_streams(None);
     let mut connection = builder.handshake(stream).await?;
     while let Some((request, responder)) = connection.accept().await.transpose()? {
-        let (service, call) = (Arc::clone(&service), Call { handle: Handle::current(), request, responder });
+        let call = Call { handle: Handle::current(), request, responder, read: BytesMut::new() };
+        let service = Arc::clone(&service);
         tokio::task::spawn_blocking(move || service(call));
     }
     Ok(())
@@ -82,11 +85,17 @@ impl Call {
         self.request.uri().path()
     }
 
+    /// The request's first message. The call can still be forwarded.
+    pub fn request(&mut self) -> Result<Bytes, Status> {
+        let message = self.handle.block_on(next_message(self.request.body_mut(), &mut self.read))?;
+        let message = message.ok_or_else(|| Status::new(Code::INTERNAL, "no request came"))?;
+        self.read = [&framed(&message)?[..], &self.read].concat()[..].into();
+        Ok(message)
+    }
+
     /// Answers a call that has one message each way with what `answer` makes of the request.
     pub fn answer<M: AsRef<[u8]>>(mut self, answer: impl FnOnce(&[u8]) -> Result<M, Status>) {
-        let request = self.handle.block_on(next_message(self.request.body_mut(), &mut BytesMut::new()));
-        let request = request.and_then(|request| request.ok_or_else(|| Status::new(Code::INTERNAL, "no request came")));
-        match request.and_then(|request| framed(answer(&request)?.as_ref())) {
+        match self.request().and_then(|request| framed(answer(&request)?.as_ref())) {
             // A caller who has left needs no answer.
             Ok(frame) => drop(self.begin_answer().and_then(|mut body| {
                 body.send_data(frame, false)?;

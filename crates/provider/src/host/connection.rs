@@ -6,12 +6,13 @@ use parking_lot::Mutex;
 use plugin::grpc::{Call, Code, Service, Status};
 
 use super::Hosted;
+use super::configured::Configured;
 use super::pool::Process;
 
 pub(super) struct Connection {
     hosted: Arc<Hosted>,
     /// The process that this connection has configured, and that no other uses.
-    own: OnceLock<Arc<Process>>,
+    own: OnceLock<Arc<Configured>>,
     /// With no call in flight for half an hour the engine would hang up, and later go on as if it had not.
     held: Mutex<Vec<Call>>,
 }
@@ -22,28 +23,33 @@ impl Connection {
         Arc::new(move |call| connection.serve(call))
     }
 
-    fn serve(&self, call: Call) {
-        let Hosted { address, pool, schema, usage } = &*self.hosted;
-        let (service, method) = call.method().rsplit_once('/').unwrap_or_default();
-        let process = match (service, method, self.own.get()) {
-            ("/plugin.GRPCBroker" | "/plugin.GRPCStdio", ..) => return self.held.lock().push(call),
+    fn serve(&self, mut call: Call) {
+        let hosted @ Hosted { address, pool, schema, usage, .. } = &*self.hosted;
+        let path = call.method().to_owned();
+        let (service, method) = path.rsplit_once('/').unwrap_or_default();
+        match (service, method, self.own.get()) {
+            ("/plugin.GRPCBroker" | "/plugin.GRPCStdio", ..) => self.held.lock().push(call),
             // Processes end with the host, and one that was never configured has nothing to stop.
-            ("/plugin.GRPCController", ..) | (_, "Stop" | "StopProvider", None) => return call.answer(|_| Ok([])),
-            (_, "GetSchema" | "GetProviderSchema", _) => {
-                return call.answer(|_| schema.types(pool)?.cut_to(usage, address));
-            }
-            (_, "GetResourceIdentitySchemas", _) => {
-                return call.answer(|_| schema.identities(pool, usage, address));
-            }
-            (_, _, Some(own)) => Arc::clone(own),
-            (_, "Configure" | "ConfigureProvider", None) => Arc::clone(self.own.get_or_init(|| pool.take())),
+            ("/plugin.GRPCController", ..) | (_, "Stop" | "StopProvider", None) => call.answer(|_| Ok([])),
+            (_, "GetSchema" | "GetProviderSchema", _) => call.answer(|_| schema.types(pool)?.cut_to(usage, address)),
+            (_, "GetResourceIdentitySchemas", _) => call.answer(|_| schema.identities(pool, usage, address)),
+            (_, _, Some(own)) => own.serve(hosted, method, call),
+            (_, "Configure" | "ConfigureProvider", None) => match call.request() {
+                Ok(request) => self.own.get_or_init(|| Configured::new(hosted, request)).serve(hosted, method, call),
+                Err(status) => call.refuse(&status),
+            },
             // Such a provider might act with default credentials, or report that everything is gone.
             (_, "ReadResource" | "ApplyResourceChange", None) => {
-                return call.refuse(&Status::new(Code::FAILED_PRECONDITION, "the provider was never configured"));
+                call.refuse(&Status::new(Code::FAILED_PRECONDITION, "the provider was never configured"));
             }
-            (_, _, None) => pool.spare(),
-        };
-        match schema.prepare(pool, &process) {
+            (_, _, None) => hosted.forward(call, &pool.spare()),
+        }
+    }
+}
+
+impl Hosted {
+    pub(super) fn forward(&self, call: Call, process: &Process) {
+        match self.schema.prepare(&self.pool, process) {
             Ok(()) => process.forward(call),
             Err(status) => call.refuse(&status),
         }

@@ -121,11 +121,11 @@ impl Process {
         }
     }
 
-    /// Makes a call with an empty request. Protocols 5 and 6 each have a name for the method.
-    pub(super) fn ask(&self, [in_5, in_6]: [&str; 2]) -> Result<Bytes, Status> {
+    /// Makes a call of the host's own. Protocols 5 and 6 each have a name for the method.
+    pub(super) fn ask(&self, [in_5, in_6]: [&str; 2], request: &[u8]) -> Result<Bytes, Status> {
         let (protocol, client) = self.connect()?;
         let method = format!("/tfplugin{protocol}.Provider/{}", if protocol == 5 { in_5 } else { in_6 });
-        client.call(&method, []).inspect_err(|status| {
+        client.call(&method, request).inspect_err(|status| {
             self.is_lost.fetch_or(status.code == Code::UNAVAILABLE, Ordering::SeqCst);
         })
     }

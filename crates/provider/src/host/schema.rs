@@ -80,7 +80,7 @@ impl SchemaSource {
         let read = || {
             let answer = self.answer(&TYPES, LARGE, || {
                 let process = pool.spare();
-                process.ask(TYPES.methods).inspect(|_| *process.has_schema.get_or_init(|| ()))
+                process.ask(TYPES.methods, &[]).inspect(|_| *process.has_schema.get_or_init(|| ()))
             })?;
             let is_optional = Message::parse(&answer)?.message(CAPABILITIES)?.integer(SCHEMA_IS_OPTIONAL) != 0;
             Ok(Schema { answer, is_optional })
@@ -92,7 +92,7 @@ impl SchemaSource {
         let schema = self.types(pool)?;
         let answer = self.answer(&IDENTITIES, if schema.is_large() { 0 } else { usize::MAX }, || {
             let process = pool.spare();
-            self.prepare(pool, &process).and_then(|()| process.ask(IDENTITIES.methods))
+            self.prepare(pool, &process).and_then(|()| process.ask(IDENTITIES.methods, &[]))
         })?;
         Ok(if schema.can_be_cut(usage, address)? { cut(&answer, &IDENTITIES, usage)? } else { answer })
     }
@@ -101,7 +101,7 @@ impl SchemaSource {
     pub(super) fn prepare(&self, pool: &Pool, process: &Process) -> Result<(), Status> {
         if !self.types(pool)?.is_optional {
             // A failure shows in the call that follows.
-            process.has_schema.get_or_init(|| drop(process.ask(TYPES.methods)));
+            process.has_schema.get_or_init(|| drop(process.ask(TYPES.methods, &[])));
         }
         Ok(())
     }

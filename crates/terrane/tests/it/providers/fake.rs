@@ -69,7 +69,10 @@ impl Provider {
         let (answer, json) = (Writer::new(), |value: serde_json::Value| Writer::new().bytes(2, value.to_string()));
         let is_sized = |size: &str| request.bytes(3).ends_with(size.as_bytes());
         Ok(match method {
-            "Shutdown" => process::exit(0),
+            "Shutdown" => {
+                note("ended");
+                process::exit(0)
+            }
             "StartStream" | "StreamStdio" | "GetResourceIdentitySchemas" => {
                 return Err(Status::new(Code::UNIMPLEMENTED, method));
             }
@@ -103,6 +106,7 @@ impl Provider {
                     note("waiting");
                     self.is_stopped.wait();
                 }
+                note("applied");
                 answer.bytes(1, request.bytes(3)).bytes(2, self.token.get().unwrap())
             }
             "ImportResourceState" => {

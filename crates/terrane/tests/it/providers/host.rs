@@ -217,6 +217,29 @@ fn schemas_are_remembered_for_each_environment_and_cut_down() {
     });
 }
 
+/// Five aliases in a row. The last is configured as the first is, but only after that has planned; then the first plans
+/// again.
+#[test]
+fn processes_that_have_planned_make_room_and_come_back_when_needed() {
+    let alias = |name, token| format!("provider \"fake\" {{\nalias = \"{name}\"\ntoken = {token}\n}}\n");
+    let item = |name, alias, after| {
+        format!("resource \"fake_item\" \"{name}\" {{\nprovider = fake.{alias}\nname = {after}\n}}\n")
+    };
+    let mut module =
+        ["a", "b", "c", "d"].map(|name| alias(name, format!("\"{name}\"")) + &item(name, name, "\"a\"")).concat();
+    module +=
+        &alias("twin", "[for it in [fake_item.a, fake_item.b, fake_item.c, fake_item.d] : it.name][0]".to_owned());
+    module += &(item("twin", "twin", "\"late\"") + &item("again", "a", "fake_item.twin.name"));
+    with_both_engines(|engine| {
+        let twins = Twins::new(engine, 5);
+        twins.write(&format!("-- main.tf\n{module}"));
+        twins.check("apply -auto-approve").exits(0).shows("6 added");
+        twins.hosted.run("destroy -auto-approve").exits(0).shows("6 destroyed");
+        let events = twins.hosted.events();
+        assert!(events.split("applied").next().unwrap().contains("ended"), "{events}");
+    });
+}
+
 #[test]
 fn a_misspelt_type_gets_its_suggestion() {
     with_both_engines(|engine| {
