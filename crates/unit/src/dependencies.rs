@@ -16,6 +16,7 @@ use crate::config::OrderingAndEdges;
 use crate::lazy::Lazy;
 use crate::nested::Reason;
 use crate::scope::{Stage, resolved, step};
+use crate::unit::Frame;
 use crate::{Dependency, DependencyPath, OldSpelling, Purpose, STACK_FILE, Unit};
 
 /// The units that must run before one, as far as they could be worked out.
@@ -76,12 +77,23 @@ impl Unit<'_> {
     /// Evaluates only the paths of `dependency` and `dependencies` blocks, and what those need. A mistake does not hide
     /// the edges that it leaves intact.
     pub fn edges(&self) -> Edges {
+        let edges = self.edges_alone();
+        edges
+            .errors
+            .has_errors()
+            .then(|| self.again_after_programs(|again| again.edges_alone()))
+            .flatten()
+            .unwrap_or(edges)
+    }
+
+    fn edges_alone(&self) -> Edges {
         let mut errors = Diagnostics::default();
         let layers = errors.absorb(self.layers()).or_else(|| Some(vec![self.own().ok()?])).unwrap_or_default();
-        let ordering = self.merge::<OrderingAndEdges>(&layers, &mut errors);
+        let ordering = self.merge(&layers, &mut errors).map(|OrderingAndEdges(all)| all).unwrap_or_default();
+        errors.extend(ordering.unknown_paths().map(needed_for_queue));
         let mut edges = Vec::new();
         for written in
-            ordering.iter().flat_map(|OrderingAndEdges(all)| all.paths.iter().flatten().chain(all.block_paths()))
+            ordering.paths.iter().flatten().chain(ordering.block_paths()).filter(|path| !path.text.is_empty())
         {
             let edge = |path| Edge { path, span: written.span };
             match errors.absorb(self.target(written)) {
@@ -125,18 +137,13 @@ impl Unit<'_> {
         let Some(name) = step(reference, 0) else {
             let mut all = Vec::new();
             for slot in &slots.in_order {
-                all.extend(
-                    self.block(slot)?
-                        .map(|block| self.whole(slot, block).map(|value| (slot.name.clone(), value)))
-                        .transpose()?,
-                );
+                if let Some(block) = self.block(slot)? {
+                    all.push((slot.name.clone(), self.whole(slot, block)?));
+                }
             }
             return resolved(Value::object(all), 0);
         };
-        let slot = slots.by_name.get(name).map(|&index| &slots.in_order[index]);
-        let Some((slot, block)) =
-            slot.map(|slot| Ok::<_, Diagnostics>(self.block(slot)?.map(|block| (slot, block)))).transpose()?.flatten()
-        else {
+        let Some((slot, block)) = self.dependency_named(name)? else {
             let error = Diagnostic::error(format!("There is no `dependency \"{name}\"`"), reference.span());
             return Err(error.suggest(name, slots.by_name.keys().map(SmolStr::as_str)).into());
         };
@@ -167,9 +174,14 @@ impl Unit<'_> {
 
     /// The outputs of the dependency `name`, when it has any.
     pub(crate) fn outputs_of(&self, name: &str) -> Option<Value> {
-        let slots = self.slots().ok()?;
-        let slot = &slots.in_order[*slots.by_name.get(name)?];
-        self.available(slot, self.block(slot).ok()??).ok()?.outputs.clone()
+        let (slot, block) = self.dependency_named(name).ok()??;
+        self.available(slot, block).ok()?.outputs.clone()
+    }
+
+    fn dependency_named(&self, name: &str) -> Result<Option<(&Slot, &Dependency)>, Diagnostics> {
+        let slots = self.slots()?;
+        let Some(slot) = slots.by_name.get(name).map(|&index| &slots.in_order[index]) else { return Ok(None) };
+        Ok(self.block(slot)?.map(|block| (slot, block)))
     }
 
     fn resolve_output(
@@ -199,8 +211,8 @@ impl Unit<'_> {
     }
 
     fn whole(&self, slot: &Slot, block: &Dependency) -> Result<Value, Diagnostics> {
-        let outputs = self.available(slot, block)?.outputs.clone().map(|outputs| ("outputs", outputs));
-        Ok(Value::object(outputs.into_iter().chain([("inputs", Value::NULL)])))
+        let outputs = self.available(slot, block)?.outputs.clone();
+        Ok(Value::object(outputs.into_iter().flat_map(|outputs| [("inputs", Value::NULL), ("outputs", outputs)])))
     }
 
     fn inputs_of(&self, block: &Dependency, span: Span) -> Result<Value, Diagnostics> {
@@ -227,13 +239,21 @@ impl Unit<'_> {
             return Ok(slots);
         }
         let mut slots = Slots::default();
-        let blocks = self.layers()?.into_iter().rev().flat_map(|frame| frame.file.body.blocks_of("dependency"));
-        for label in blocks.filter_map(|block| block.labels.first()) {
-            slots.by_name.entry(label.text.clone()).or_insert_with(|| {
-                slots.in_order.push(Slot { name: label.text.clone(), ..Slot::default() });
+        for label in self.layers()?.into_iter().rev().flat_map(dependency_labels) {
+            slots.by_name.entry(label.clone()).or_insert_with(|| {
+                slots.in_order.push(Slot { name: label.clone(), ..Slot::default() });
                 slots.in_order.len() - 1
             });
         }
         Ok(self.dependencies.slots.get_or_init(|| slots))
     }
+}
+
+pub(crate) fn dependency_labels(frame: &Frame) -> impl Iterator<Item = &SmolStr> {
+    frame.file.body.blocks_of("dependency").filter_map(|block| Some(&block.labels.first()?.text))
+}
+
+pub(crate) fn needed_for_queue(span: Span) -> Diagnostic {
+    Diagnostic::error("This must be known before anything runs", span)
+        .help("It decides which units run and in what order, so it cannot come from a dependency's outputs.")
 }

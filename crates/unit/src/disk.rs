@@ -103,8 +103,12 @@ impl<T: Clone> Derived<T> {
 }
 
 fn read_stamped(path: &AbsPath) -> io::Result<(Vec<u8>, Option<Stamp>)> {
+    let metadata = fs::metadata(path)?;
+    #[cfg(unix)]
+    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
+        return Err(io::Error::other("it is a pipe, which may never end and can be read only once"));
+    }
     let file = File::open(path)?;
-    let metadata = file.metadata()?;
     let mut bytes = Vec::new();
     if metadata.len() <= MAX_FILE_SIZE {
         bytes.reserve_exact(metadata.len() as usize + 1);

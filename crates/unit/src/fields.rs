@@ -54,6 +54,14 @@ impl<'a> Fields<'a> {
         T::default()
     }
 
+    /// An attribute that an object may leave out where it stands for a block.
+    pub(crate) fn required_in_block<T: Field + Default>(&mut self, name: &'static str) -> T {
+        match self.holder {
+            Holder::Body(_) => self.required(name),
+            Holder::Object(_) => self.optional(name).unwrap_or_default(),
+        }
+    }
+
     /// The attribute as it is, even when null. `None` when it is absent or has an error.
     pub(crate) fn value(&mut self, name: &'static str) -> Option<Value> {
         self.asked.push(name);

@@ -2,7 +2,7 @@
 
 use diag::{Diagnostic, Diagnostics, SourceFile, Sources};
 use paths::AbsPath;
-use syntax::{Body, JsonBlock, JsonSchema};
+use syntax::{Body, ExprKind, JsonBlock, JsonSchema, ObjectKey};
 
 use crate::locals::Locals;
 use crate::schema::{self, Schema};
@@ -54,7 +54,8 @@ impl ConfigFile {
     }
 }
 
-/// In JSON only its `path` tells an `include` without a label from one with.
+/// In JSON only its `path` tells an `include` without a label from one with, and only being a string tells that a
+/// `generate` or `remote_state` is the attribute.
 fn parse_json(file: &SourceFile, schema: Option<&Schema>) -> (Body, Diagnostics) {
     let (flat, errors) = syntax::parse_json(file, &JsonSchema::ATTRIBUTES);
     let Some(schema) = schema else { return (flat, errors) };
@@ -63,13 +64,15 @@ fn parse_json(file: &SourceFile, schema: Option<&Schema>) -> (Body, Diagnostics)
         "include" if is_bare => JsonBlock { labels: 0, ..*block },
         _ => *block,
     };
-    let blocks: Vec<_> = schema.blocks.blocks.iter().map(relabel).collect();
+    let is_attribute = |name: &str| {
+        schema.has_attribute(name)
+            && flat.attribute(name).is_some_and(|it| !matches!(it.value.kind, ExprKind::Object(_) | ExprKind::Tuple(_)))
+    };
+    let blocks: Vec<_> = schema.blocks.blocks.iter().filter(|block| !is_attribute(block.kind)).map(relabel).collect();
     syntax::parse_json(file, &JsonSchema::new(&blocks))
 }
 
 fn has_path(include: &syntax::Expr) -> bool {
-    use syntax::{ExprKind, ObjectKey};
-
     let is_path = |key: &ObjectKey| match key {
         ObjectKey::Bare(name) => name.text == "path",
         ObjectKey::Expr(key) => matches!(&key.kind, ExprKind::String(text) if text == "path"),

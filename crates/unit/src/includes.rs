@@ -6,8 +6,10 @@ use paths::AbsPath;
 use syntax::Reference;
 use value::Value;
 
+use crate::dependencies::dependency_labels;
 use crate::fields::{Fields, choice};
 use crate::file::FileRole;
+use crate::nested::Reason;
 use crate::render::Part;
 use crate::scope::{FileScope, Stage, resolved, step};
 use crate::unit::Frame;
@@ -100,9 +102,12 @@ impl<'a> FileScope<'a> {
                     return Err(error.suggest(name, includes.iter().map(label)).into());
                 }
             },
+            (_, None) if !includes.iter().any(is_exposed) => {
+                return Err(Diagnostic::error("This file has no exposed include", reference.span()).into());
+            }
             (_, None) => {
                 let exposed = includes.iter().filter(|frame| is_exposed(frame));
-                let whole = exposed.map(|frame| Ok((label(frame), self.unit.scope(frame).exposed_whole(reference)?)));
+                let whole = exposed.map(|frame| Ok((label(frame), Self { frame, ..self }.exposed_whole(reference)?)));
                 return resolved(Value::object(whole.collect::<Result<Vec<_>, Diagnostics>>()?), 0);
             }
         };
@@ -110,11 +115,12 @@ impl<'a> FileScope<'a> {
             Some(include) if !include.expose => Err(Diagnostic::error("This include is not exposed", reference.span())
                 .related(include.span, "add `expose = true` here")
                 .into()),
-            _ => self.unit.scope(frame).resolve_exposed(reference, consumed),
+            _ => Self { frame, ..self }.resolve_exposed(reference, consumed),
         }
     }
 
-    /// Goes on from this included file, which the reference's first `consumed` steps have led to.
+    /// Goes on from this included file, which the reference's first `consumed` steps have led to. The stage is
+    /// that of the reference.
     fn resolve_exposed(self, reference: &Reference, consumed: usize) -> Result<Resolved, Diagnostics> {
         let name = step(reference, consumed);
         if name.is_some_and(|name| name == "locals")
@@ -135,12 +141,36 @@ impl<'a> FileScope<'a> {
 
     /// An object with the part's entries, as this file alone sets them.
     fn exposed(self, part: Part, reference: &Reference) -> Result<Value, Diagnostics> {
-        let render = || {
-            let mut errors = Diagnostics::default();
-            let entries = self.unit.render_part(part, self.frame, &[self.frame], &mut errors);
-            errors.or(Value::object(entries))
+        let apart = self.place_if_apart();
+        let render = || match apart {
+            Some(index) => {
+                let ask = |again: &Unit| again.scope(again.included()?.get(index).unwrap_or(again.own()?)).part(part);
+                self.unit.nest(&self.unit.path, Reason::Exposed(index), reference.span(), ask)?.0
+            }
+            None => self.part(part),
         };
         let cycle = || Diagnostic::error("This depends on itself, by way of the included file", reference.span());
-        self.frame.exposed.get_or_init(Box::default)[part as usize].get(render, cycle).cloned()
+        let parts = self.frame.exposed[usize::from(apart.is_some())].get_or_init(Box::default);
+        parts[part as usize].get(render, cycle).cloned()
+    }
+
+    fn part(self, part: Part) -> Result<Value, Diagnostics> {
+        let mut errors = Diagnostics::default();
+        let entries = self.unit.render_part(part, self.frame, &[self.frame], &mut errors);
+        errors.or(Value::object(entries))
+    }
+
+    /// `locals` and `dependency` blocks come before the merge, so they see an included file with its own dependencies.
+    /// Gives the number of this include when those are not the merged ones.
+    fn place_if_apart(self) -> Option<usize> {
+        let (own, includes) = (self.unit.own().ok()?, self.unit.included().ok()?);
+        let is_this = |frame: &Frame| std::ptr::eq(frame, self.frame);
+        let mut others = includes.iter().chain([own]).filter(|frame| !is_this(frame)).flat_map(dependency_labels);
+        let differs = self.stage == Stage::Locals
+            && match self.frame.strategy() {
+                Strategy::NoMerge => dependency_labels(self.frame).next().is_some(),
+                _ => others.any(|label| dependency_labels(self.frame).any(|own| own == label)),
+            };
+        includes.iter().position(is_this).filter(|_| differs)
     }
 }

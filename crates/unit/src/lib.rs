@@ -48,8 +48,8 @@ pub const UNIT_FILE: &str = "terragrunt.hcl";
 pub const UNIT_JSON_FILE: &str = "terragrunt.hcl.json";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 pub const VALUES_FILE: &str = "terragrunt.values.hcl";
-pub const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
-pub const STACK_AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.stack.hcl";
+const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
+const STACK_AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.stack.hcl";
 /// Where a stack file's units are generated.
 pub const STACK_DIR: &str = ".terragrunt-stack";
 /// Where a unit's working directories are, unless it says otherwise.

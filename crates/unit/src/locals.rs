@@ -8,6 +8,7 @@ use value::{SmolStr, Value};
 
 use crate::memo::Memo;
 use crate::scope::{FileScope, Stage};
+use crate::{Read, Unit};
 
 /// What the text alone tells. A local is known by its place in the block.
 #[derive(Default)]
@@ -17,7 +18,12 @@ pub(crate) struct Locals {
     /// For each, why it can never be evaluated. References count even in an arm of `?:` that is not taken.
     faults: Vec<Diagnostics>,
     memos: Vec<Memo>,
+    /// Those that need no other, then those that need only these, and so on. Empty when there is a cycle.
+    in_passes: Vec<usize>,
 }
+
+/// Finding a near name looks at every local, so in a file with more faults than this it is not tried.
+const MAX_SUGGESTIONS: usize = 100;
 
 fn attributes(file: &Body) -> &[Attribute] {
     file.blocks_of("locals").next().map_or(&[], |block| &block.body.attributes)
@@ -32,14 +38,17 @@ impl Locals {
             ..Self::default()
         };
         let mut needs = Vec::with_capacity(attributes.len());
+        let mut faulty = 0;
         for local in attributes {
             let mut faults = Diagnostics::default();
-            let references = eval::references(&local.value).into_iter();
-            needs.push(references.filter_map(|reference| faults.absorb(locals.needed_for(reference))?).collect());
+            let needed = |reference| faults.absorb(locals.needed_for(reference, faulty < MAX_SUGGESTIONS))?;
+            needs.push(eval::references(&local.value).into_iter().filter_map(needed).collect());
+            faulty += usize::from(faults.has_errors());
             locals.faults.push(faults);
         }
         locals.needs = Graph::new(needs);
-        for cycle in locals.needs.order().err().unwrap_or_default() {
+        let cycles = locals.needs.order().map(|order| locals.in_passes = order).err();
+        for cycle in cycles.unwrap_or_default() {
             let path: Vec<_> = cycle.iter().map(|&index| format!("local.{}", attributes[index].name.text)).collect();
             let error = Diagnostic::error("Locals depend on each other", attributes[cycle[0]].name.span);
             locals.faults[cycle[0]].push(error.help(format!("The cycle is {}.", path.join(" -> "))));
@@ -52,22 +61,54 @@ impl Locals {
     }
 
     pub(crate) fn index(&self, name: &str, span: Span) -> Result<usize, Diagnostic> {
-        self.indexes.get(name).copied().ok_or_else(|| {
-            Diagnostic::error(format!("Unknown local `{name}`"), span)
-                .help("A file sees only the locals of its own `locals` block.")
-                .suggest(name, self.indexes.keys().map(SmolStr::as_str))
-        })
+        let unknown = || unknown(name, span).suggest(name, self.indexes.keys().map(SmolStr::as_str));
+        self.indexes.get(name).copied().ok_or_else(unknown)
     }
 
-    fn needed_for(&self, reference: &Reference) -> Result<Option<usize>, Diagnostic> {
+    fn needed_for(&self, reference: &Reference, suggest: bool) -> Result<Option<usize>, Diagnostic> {
         if reference.root.text != "local" {
             return Stage::Locals.admit(&reference.root).map(|()| None);
         }
-        match reference.steps.first() {
-            Some(syntax::Step { kind: StepKind::Attribute(name), .. }) => self.index(name, reference.span()).map(Some),
+        match reference.steps.first().map(|step| &step.kind) {
+            Some(StepKind::Attribute(name)) if suggest || self.indexes.contains_key(name) => {
+                self.index(name, reference.span()).map(Some)
+            }
+            Some(StepKind::Attribute(name)) => Err(unknown(name, reference.span())),
             _ => Err(Diagnostic::error("This does not name one local", reference.span())
                 .help("Inside `locals`, write `local.NAME`, so that the order of evaluation can be worked out.")),
         }
+    }
+}
+
+fn unknown(name: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(format!("Unknown local `{name}`"), span)
+        .help("A file sees only the locals of its own `locals` block.")
+}
+
+impl Unit<'_> {
+    /// Evaluates every local in Terragrunt's order, those of included files first. The order shows when a `run_cmd`
+    /// writes a file that something else reads.
+    pub(crate) fn evaluate_locals_in_order(&self) {
+        for frame in self.included().unwrap_or_default().iter().chain(self.own().ok()) {
+            frame.file.locals.in_passes.iter().for_each(|&index| _ = self.scope(frame).evaluate_local(index));
+        }
+    }
+
+    /// For a part that failed when it was evaluated alone: asks again, once the programs that the other locals run
+    /// have had their chance to write a missing file. `None` when there is no such file or no such program.
+    pub(crate) fn again_after_programs<T>(&self, ask: impl FnOnce(&Unit) -> T) -> Option<T> {
+        self.reads()
+            .iter()
+            .find(|read| matches!(read, Read::File(path) if self.repository.disk.kind(path).is_none()))?;
+        let mut again = Unit::new(self.repository, &self.path, self.request);
+        again.reader = self.reader;
+        again.sound_layers().ok()?;
+        again.evaluate_locals_in_order();
+        again.reads().iter().any(|read| matches!(read, Read::Program | Read::Volatile)).then(|| {
+            let answer = ask(&again);
+            self.adopt(&again);
+            answer
+        })
     }
 }
 

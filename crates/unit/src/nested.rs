@@ -1,4 +1,5 @@
-//! Evaluations that start others: `read_terragrunt_config`, `get_working_dir` and `dependency.NAME.inputs`.
+//! Evaluations that start others: `read_terragrunt_config`, `get_working_dir`, `dependency.NAME.inputs` and some
+//! exposed includes.
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
@@ -27,6 +28,8 @@ pub(crate) enum Reason {
     Read,
     /// The reader's own file again, with `get_working_dir()` giving `""`.
     WorkingDir,
+    /// The reader's own file again, with nothing merged but the include of this number.
+    Exposed(usize),
     /// Another unit, in its own right.
     Dependency,
 }
@@ -86,10 +89,15 @@ impl<'a> Unit<'a> {
         let mut nested = Unit::new(self.repository, path, Request { source, ..self.request });
         nested.reader = Some(Reader { unit: self, reason, span });
         let answer = ask(&nested);
-        let reads = nested.reads();
+        Ok((answer, self.adopt(&nested)))
+    }
+
+    /// Takes over the warnings and the reads of another evaluation, and gives the reads.
+    pub(crate) fn adopt(&self, other: &Unit) -> Vec<Read> {
+        let reads = other.reads();
         self.reads.borrow_mut().extend_from_slice(&reads);
-        self.warnings.borrow_mut().extend(nested.take_warnings());
-        Ok((answer, reads))
+        self.warnings.borrow_mut().extend(other.take_warnings());
+        reads
     }
 
     /// The unit on whose behalf this file is evaluated.
@@ -103,7 +111,7 @@ impl<'a> Unit<'a> {
     /// Whether this evaluation serves to find a working directory, and so cannot know one.
     pub(crate) fn seeks_working_dir(&self) -> bool {
         self.reader.is_some_and(|reader| match reader.reason {
-            Reason::Read => reader.unit.seeks_working_dir(),
+            Reason::Read | Reason::Exposed(_) => reader.unit.seeks_working_dir(),
             reason => reason == Reason::WorkingDir,
         })
     }
@@ -124,6 +132,9 @@ impl<'a> Unit<'a> {
     fn refusal_to_nest(&self, path: &AbsPath, reason: Reason, span: Span) -> Option<Diagnostic> {
         if self.chain().count() > MAX_DEPTH {
             return Some(Diagnostic::error(format!("Files read one another more than {MAX_DEPTH} deep"), span));
+        }
+        if let Reason::Exposed(_) = reason {
+            return None;
         }
         // Only the same file, for the same unit and in the same circumstances, is sure to come here again.
         let root = if reason == Reason::Dependency { path } else { &self.root().path };

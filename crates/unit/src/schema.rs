@@ -62,17 +62,24 @@ pub(crate) const STACK: Schema = Schema {
 
 impl Schema {
     pub(crate) fn check(&self, file: &Body, errors: &mut Diagnostics) {
-        let known = || self.attributes.iter().copied().flatten().copied();
         for name in file.attributes.iter().map(|attribute| &attribute.name) {
-            if known().all(|known| known != name.text) {
+            if !self.has_attribute(&name.text) {
                 let error = Diagnostic::error(format!("Unknown attribute `{}`", name.text), name.span);
                 errors.push(match self.blocks.blocks.iter().any(|block| block.kind == name.text) {
                     true => error.help(format!("`{}` is a block: leave out the `=`.", name.text)),
-                    false => error.suggest(&name.text, known()),
+                    false => error.suggest(&name.text, self.attribute_names()),
                 });
             }
         }
-        check_blocks(file, self.blocks, &|name| known().any(|known| known == name), errors);
+        check_blocks(file, self.blocks, &|name| self.has_attribute(name), errors);
+    }
+
+    pub(crate) fn has_attribute(&self, name: &str) -> bool {
+        self.attribute_names().any(|known| known == name)
+    }
+
+    fn attribute_names(&self) -> impl Iterator<Item = &'static str> {
+        self.attributes.iter().copied().flatten().copied()
     }
 }
 

@@ -79,6 +79,7 @@ impl Unit<'_> {
         let own = self.own()?;
         own.file.syntax_errors.clone().or(())?;
         let mut errors = own.file.shape_errors.clone();
+        self.evaluate_locals_in_order();
         let locals = errors.absorb(self.scope(own).all_locals()).into();
 
         let mut fields = Fields::of_file(self.scope(own), &mut errors);

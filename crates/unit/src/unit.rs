@@ -9,12 +9,12 @@ use syntax::Expr;
 use value::Value;
 
 use crate::config::{Catalog, Merge, Ordering, Section};
-use crate::dependencies::Dependencies;
+use crate::dependencies::{Dependencies, needed_for_queue};
 use crate::fields::Fields;
 use crate::file::{ConfigFile, FileRole};
 use crate::includes::{Include, Strategy};
 use crate::lazy::Lazy;
-use crate::nested::{Nesting, Reader};
+use crate::nested::{Nesting, Reader, Reason};
 use crate::render::Part;
 use crate::scope::{FileScope, Stage};
 use crate::{
@@ -48,16 +48,17 @@ pub(crate) struct Frame {
     pub(crate) locals: Box<[Lazy<Value>]>,
     pub(crate) features: Lazy<Vec<Feature>>,
     pub(crate) values: Lazy<Option<Value>>,
-    pub(crate) exposed: OnceCell<Box<[Lazy<Value>; Part::ALL.len()]>>,
+    /// Its parts as the including file sees them: with the merged dependencies, and with only its own.
+    pub(crate) exposed: [OnceCell<Box<[Lazy<Value>; Part::ALL.len()]>>; 2],
 }
 
 impl Frame {
     pub(crate) fn new(file: Arc<ConfigFile>, include: Option<Include>) -> Self {
         let locals = (0..file.locals.len()).map(|_| Lazy::default()).collect();
-        Self { file, include, locals, features: Lazy::default(), values: Lazy::default(), exposed: OnceCell::new() }
+        Self { file, include, locals, features: Lazy::default(), values: Lazy::default(), exposed: Default::default() }
     }
 
-    fn strategy(&self) -> Strategy {
+    pub(crate) fn strategy(&self) -> Strategy {
         self.include.as_ref().map_or(Strategy::Shallow, |include| include.strategy)
     }
 }
@@ -125,8 +126,13 @@ impl<'a> Unit<'a> {
         self.section().map(Option::unwrap_or_default)
     }
 
+    /// Fails when the block waits for outputs, since a guess could run a unit that is to be left out.
     pub fn exclude(&self) -> Result<Option<Exclude>, Diagnostics> {
-        self.section()
+        let exclude = self.section::<Exclude>()?;
+        exclude
+            .as_ref()
+            .and_then(|block| block.origin.unknown)
+            .map_or(Ok(exclude), |span| Err(needed_for_queue(span).into()))
     }
 
     pub fn inputs(&self) -> Result<Inputs, Diagnostics> {
@@ -162,6 +168,7 @@ impl<'a> Unit<'a> {
             Ok(layers) => layers,
             Err(found) => return Err(own.file.shape_errors.iter().cloned().chain(found).collect()),
         };
+        self.evaluate_locals_in_order();
         for frame in self.autoinclude()?.into_iter().chain([own]).chain(self.included()?) {
             errors.extend(frame.file.errors().iter().cloned());
             errors.extend(self.forbidden_attributes(&frame.file));
@@ -187,6 +194,11 @@ impl<'a> Unit<'a> {
     }
 
     pub(crate) fn section<S: Section>(&self) -> Result<Option<S>, Diagnostics> {
+        self.section_alone()
+            .or_else(|errors| self.again_after_programs(|again| again.section_alone()).unwrap_or(Err(errors)))
+    }
+
+    fn section_alone<S: Section>(&self) -> Result<Option<S>, Diagnostics> {
         let mut errors = Diagnostics::default();
         let section = self.merge(&self.sound_layers()?, &mut errors);
         self.conclude(errors, section)
@@ -216,6 +228,9 @@ impl<'a> Unit<'a> {
 
     /// The files that are merged, the one that wins first.
     pub(crate) fn layers(&self) -> Result<Vec<&Frame>, Diagnostics> {
+        if let Some(Reader { reason: Reason::Exposed(index), .. }) = self.reader {
+            return Ok(self.included()?.get(index).into_iter().collect());
+        }
         let merged = self.included()?.iter().rev().filter(|frame| frame.strategy() != Strategy::NoMerge);
         Ok(self.autoinclude()?.into_iter().chain([self.own()?]).chain(merged).collect())
     }

@@ -26,6 +26,7 @@ pub fn parse(file: &SourceFile) -> (Body, Diagnostics) {
         let mut parser = Parser::new(&file.text, tokenize(&file.text), Origin::of(file), Newlines::Significant);
         parser.keeps_carriage_returns = false;
         let body = parser.body(TokenKind::End, parser.span(0, file.text.len() as u32));
+        parser.reject_comment_that_hides_the_file();
         (body, in_source_order(parser.diagnostics))
     })
 }

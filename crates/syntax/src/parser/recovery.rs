@@ -9,6 +9,8 @@ use crate::ast::MAX_DEPTH;
 use crate::lexer::BOM;
 use crate::token::{Token, TokenKind, TokenKind::*, nesting};
 
+const LONE_CARRIAGE_RETURN: &str = "A line ends with LF or CRLF, not with a carriage return alone.";
+
 pub(crate) fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error("Nested too deeply", span)
         .help(format!("The limit is {MAX_DEPTH} levels. Move inner parts into locals."))
@@ -85,12 +87,21 @@ impl Parser<'_> {
             ";" => "Attributes are separated by line ends, and items by commas.",
             "&" | "|" | "^" | "~" => "There are no bitwise operators. The logical ones are `&&`, `||` and `!`.",
             "$" => "`${ }` is only for the inside of a string. Elsewhere, write the expression by itself.",
-            "\r" => "A line ends with LF or CRLF, not with a carriage return alone.",
+            "\r" => LONE_CARRIAGE_RETURN,
             _ if written.trim().is_empty() => "It looks like a space, but only plain spaces and tabs are.",
             _ => "It can only be used in a string or a comment.",
         };
         let shown = if written == "'" { written.to_owned() } else { written.escape_debug().to_string() };
         Some(Diagnostic::error(format!("Unexpected character `{shown}`"), self.span_of(token)).help(help))
+    }
+
+    /// Where carriage returns are the only line ends, a comment takes all the rest of the file with it.
+    pub(super) fn reject_comment_that_hides_the_file(&mut self) {
+        let Some(&comment) = self.tokens.iter().rev().nth(1).filter(|token| token.kind == LineComment) else { return };
+        if let Some(offset) = self.text_of(comment).trim_end().find('\r').filter(|_| !self.text.contains('\n')) {
+            let span = self.span(comment.start, comment.start + offset as u32);
+            self.diagnostics.push(Diagnostic::error("This comment never ends", span).help(LONE_CARRIAGE_RETURN));
+        }
     }
 
     /// Reports a mistake at the next token, unless its line already has one.

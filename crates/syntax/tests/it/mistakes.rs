@@ -126,3 +126,9 @@ fn an_expression_that_needs_parentheses_is_one_mistake() {
 fn balanced_brackets_count_for_more_than_indentation() {
     check("l {\na = {\nb = @\nc = 1\n}\nd = 2\n}", &["3:5 Unexpected character `@`"], "l {a = ERROR; d = 2}");
 }
+
+#[test]
+fn carriage_returns_alone_do_not_make_a_file_one_comment() {
+    check("# A unit\ra = 1\r", &["1:1 This comment never ends"], "");
+    check("# Nothing here\r", &[], "");
+}

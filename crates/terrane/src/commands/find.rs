@@ -90,7 +90,7 @@ impl Find {
             Record {
                 r#type: listing.discovery[node].kind.block_name(),
                 path: listing.path(node),
-                exclude: exclude.map(|Exclude { condition, actions, exclude_dependencies, no_run }| {
+                exclude: exclude.map(|Exclude { condition, actions, exclude_dependencies, no_run, .. }| {
                     json!({ "if": condition, "actions": actions, "exclude_dependencies": exclude_dependencies, "no_run": no_run })
                 }),
                 include: includes.into_iter().map(|(label, file)| (label, from_root(&file))).collect(),

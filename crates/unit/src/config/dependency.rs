@@ -29,6 +29,8 @@ named!(Dependency);
 pub struct DependencyPath {
     pub text: String,
     pub span: Span,
+    /// When it is not, because it waits for outputs, the text is empty.
+    pub(crate) is_known: bool,
 }
 
 impl Dependency {
@@ -118,13 +120,13 @@ impl Dependency {
 }
 
 impl DependencyPath {
-    /// Must be read first. The text is empty when the path is not known yet.
     fn of_block(dependency: &mut Fields) -> Option<Self> {
         let value = dependency.required_value("config_path").filter(|value| !value.is_null())?;
         if value.is_known() && value.as_str().is_none() {
             dependency.reject("config_path", format!("It must be a string, not {}.", value.describe()));
         }
-        Some(Self { text: value.as_str().unwrap_or_default().to_owned(), span: dependency.span("config_path") })
+        let text = value.as_str().unwrap_or_default().to_owned();
+        Some(Self { text, span: dependency.span("config_path"), is_known: value.is_known() })
     }
 
     pub(crate) fn render_all(paths: Option<&[Self]>) -> Value {
@@ -136,6 +138,7 @@ impl DependencyPath {
 }
 
 /// The paths of the `dependencies` block, with what a deep merge needs to know of the `dependency` blocks.
+#[derive(Default)]
 pub(crate) struct Ordering {
     pub(crate) paths: Option<Vec<DependencyPath>>,
     blocks: Vec<Edge>,
@@ -157,8 +160,13 @@ impl Section for Ordering {
     fn decode(file: &mut Fields) -> Option<Self> {
         let paths = file.block("dependencies", |block| {
             let (texts, span) = (block.required::<Vec<String>>("paths"), block.span("paths"));
-            block.finish();
-            texts.into_iter().map(|text| DependencyPath { text, span }).collect()
+            let is_known = block.finish().unknown.is_none();
+            // A list that is unknown as a whole decodes as empty, so one path stands for it.
+            let texts = if texts.is_empty() && !is_known { vec![String::new()] } else { texts };
+            texts
+                .into_iter()
+                .map(|text| DependencyPath { is_known: is_known || !text.is_empty(), text, span })
+                .collect()
         });
         let edge = |block: &mut Fields| {
             Some(Edge {
@@ -202,8 +210,16 @@ impl Section for Ordering {
 impl Ordering {
     /// The paths of the enabled `dependency` blocks.
     pub(crate) fn block_paths(&self) -> impl Iterator<Item = &DependencyPath> {
-        let is_edge = |block: &&Edge| block.enabled != Some(false) && !block.path.text.is_empty();
-        self.blocks.iter().filter(is_edge).map(|block| &block.path)
+        self.enabled_paths().filter(|path| !path.text.is_empty())
+    }
+
+    /// The places of the edges that wait for outputs.
+    pub(crate) fn unknown_paths(&self) -> impl Iterator<Item = Span> {
+        self.paths.iter().flatten().chain(self.enabled_paths()).filter(|path| !path.is_known).map(|path| path.span)
+    }
+
+    fn enabled_paths(&self) -> impl Iterator<Item = &DependencyPath> {
+        self.blocks.iter().filter(|block| block.enabled != Some(false)).map(|block| &block.path)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use value::Value;
 
-use super::{Merge, Section, render};
+use super::{Merge, Origin, Section, render};
 use crate::fields::Fields;
 
 #[derive(Clone, Debug)]
@@ -13,19 +13,17 @@ pub struct Exclude {
     pub actions: Vec<String>,
     pub exclude_dependencies: Option<bool>,
     pub no_run: Option<bool>,
+    pub origin: Origin,
 }
 
 impl Section for Exclude {
     fn decode(file: &mut Fields) -> Option<Self> {
-        file.block("exclude", |block| {
-            let exclude = Self {
-                condition: block.required("if"),
-                actions: block.required("actions"),
-                exclude_dependencies: block.optional("exclude_dependencies"),
-                no_run: block.optional("no_run"),
-            };
-            block.finish();
-            exclude
+        file.block("exclude", |block| Self {
+            condition: block.required("if"),
+            actions: block.required("actions"),
+            exclude_dependencies: block.optional("exclude_dependencies"),
+            no_run: block.optional("no_run"),
+            origin: block.finish(),
         })
     }
 

@@ -80,7 +80,7 @@ impl Generate {
         Self {
             name: block.label(),
             path: block.required("path"),
-            contents: block.required("contents"),
+            contents: block.required_in_block("contents"),
             if_exists: block.required("if_exists"),
             if_disabled: block.optional("if_disabled").unwrap_or_default(),
             comment_prefix: block.optional("comment_prefix").unwrap_or_else(|| "# ".to_owned()),

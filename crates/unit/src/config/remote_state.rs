@@ -27,18 +27,12 @@ pub struct BackendFile {
 
 impl Section for RemoteState {
     fn decode(file: &mut Fields) -> Option<Self> {
-        let block = file.block("remote_state", |block| {
-            let Mapping(config) = block.required("config");
-            Self::with_config(block, config)
-        });
+        let block = file.block("remote_state", Self::from_fields);
         let Some(object) = file.value("remote_state").filter(|object| !object.is_null()) else { return block };
         if !object.is_known() {
             return Some(Self::unknown(Origin { span: file.span("remote_state"), ..file.origin() }));
         }
-        file.decode_object("remote_state", "", &object, |object| {
-            let Mapping(config) = object.optional("config").unwrap_or_default();
-            Self::with_config(object, config)
-        })
+        file.decode_object("remote_state", "", &object, Self::from_fields)
     }
 
     fn over(self, _: Self, _: &mut Merge) -> Self {
@@ -47,7 +41,8 @@ impl Section for RemoteState {
 }
 
 impl RemoteState {
-    fn with_config(fields: &mut Fields, config: Value) -> Self {
+    fn from_fields(fields: &mut Fields) -> Self {
+        let Mapping(config) = fields.required_in_block("config");
         let backend: String = fields.required("backend");
         if backend.is_empty() && fields.is_sound() {
             fields.reject("backend", "It must name a backend, such as `s3` or `local`.");

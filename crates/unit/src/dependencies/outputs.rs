@@ -50,7 +50,7 @@ impl Unit<'_> {
     fn target_to_read(&self, block: &Dependency) -> Result<Option<Target>, Diagnostics> {
         self.record(Read::Request);
         let path = &block.config_path;
-        if !block.is_enabled() || block.origin.unknown == Some(path.span) {
+        if !block.is_enabled() || !path.is_known {
             return Ok(None);
         }
         if path.text.is_empty() {

@@ -25,7 +25,10 @@ eval::functions! {
         let path = unit.repository.config_file(&unit.dir.join(path));
         match (unit.probe(&path), default) {
             (None, Some(default)) => Ok(default.clone()),
-            (None, None) => Err(Error::argument(0, format!("there is no file {path}"))),
+            (None, None) => {
+                unit.record(Read::File(path.clone()));
+                Err(Error::argument(0, format!("there is no file {path}")))
+            }
             _ if path.name().ends_with(VALUES_FILE) => Ok(caller.scope.read_values(&path)?),
             _ => Ok(unit.read_config(&path, caller.span)?),
         }

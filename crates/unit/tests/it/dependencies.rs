@@ -142,3 +142,41 @@ fn a_rehearsal_leaves_alone_what_an_earlier_unit_may_produce() {
     world.repository.files_may_have_changed();
     assert!(world.unit("app", Purpose::Rehearsal).config().is_err());
 }
+
+#[test]
+fn a_dependency_without_outputs_is_an_empty_object() {
+    assert_eq!(world(&["enabled = false"], "{}", "{ a = dependency.vpc }").inputs("app", "plan"), r#"{"a":{}}"#);
+}
+
+#[test]
+fn locals_and_mocks_see_an_exposed_file_with_its_own_dependencies() {
+    let block = |mock| format!("dependency \"vpc\" {{\nconfig_path = \"../vpc\"\nmock_outputs = {{ id = {mock} }}\n}}");
+    let root = format!("{}\ninputs = {{ id = dependency.vpc.outputs.id }}", block("\"parent\""));
+    let app = format!(
+        "include {{\npath = \"../root.hcl\"\nexpose = true\n}}\nlocals {{ early = include.inputs.id }}\n{}
+        inputs = {{ early = local.early, late = include.inputs.id }}",
+        block("\"${include.inputs.id}'s child\"")
+    );
+    assert_eq!(
+        World::new(&[("root.hcl", &root), ("app", &app), ("vpc", "")]).inputs("app", "plan"),
+        r#"{"early":"parent","id":"parent's child","late":"parent's child"}"#
+    );
+}
+
+#[test]
+fn what_shapes_a_queue_cannot_wait_for_outputs() {
+    let output = r#"read_terragrunt_config("../shared.hcl").dependency.vpc.outputs.id"#;
+    let world = World::new(&[
+        ("shared.hcl", r#"dependency "vpc" { config_path = "vpc" }"#),
+        ("vpc", ""),
+        ("excluded", &format!("exclude {{\nif = {output}\nactions = [\"all\"]\n}}")),
+        ("block", &format!("dependency \"a\" {{ config_path = {output} }}")),
+        ("member", &format!("dependencies {{ paths = [\"../vpc\", {output}] }}")),
+        ("list", &format!("dependencies {{ paths = {output} }}")),
+    ]);
+    let exclude = world.unit("excluded", Purpose::Survey).exclude().unwrap_err();
+    let edges = ["block", "member", "list"].map(|name| world.unit(name, Purpose::Survey).edges().errors);
+    for errors in edges.into_iter().chain([exclude]) {
+        assert!(world.show(Err(errors)).contains("This must be known before anything runs"));
+    }
+}

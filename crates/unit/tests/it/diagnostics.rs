@@ -99,3 +99,10 @@ fn a_bom_and_crlf_change_nothing() {
     let saved_on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     assert_eq!(World::new(&[("app", &saved_on_windows)]).inputs("app", "plan"), r#"{"a":"one\ntwo\n"}"#);
 }
+
+#[test]
+fn only_the_first_hundred_unknown_locals_get_a_suggestion() {
+    let locals: String = (0..150).map(|number| format!("name{number} = local.nam{number}\n")).collect();
+    let errors = World::new(&[("app", &format!("locals {{\n{locals}}}"))]).inputs("app", "plan");
+    assert_eq!((errors.matches("Unknown local").count(), errors.matches("Did you mean").count()), (150, 100));
+}

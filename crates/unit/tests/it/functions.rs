@@ -1,3 +1,5 @@
+use terrane_unit::Purpose;
+
 use crate::harness::World;
 
 /// The value of `expr` in the unit `live/app`, in the root file that it includes, and in a file that it reads.
@@ -97,4 +99,39 @@ fn helpers() {
         World::with(&[("app", text)], |settings| drop(settings.environment.insert("EMPTY".into(), String::new())));
     let expected = r#"{"a":{"l":[1,2],"m":{"x":1,"y":2}},"b":[true,false],"c":["","default","plan"],"d":null}"#;
     assert_eq!(world.inputs("app", "plan"), expected);
+}
+
+const WRITES: &str = r#"written = run_cmd("write", "made.txt", "../vpc")"#;
+
+#[test]
+fn a_program_in_an_included_file_or_an_earlier_pass_writes_before_a_local_reads() {
+    let reads = "name = \"made.txt\"\nread = try(file(local.name), \"too early\")";
+    let world = World::new(&[
+        ("root.hcl", &format!("locals {{ {WRITES} }}")),
+        ("one", &format!("include {{ path = \"../root.hcl\" }}\nlocals {{\n{reads}\n}}")),
+        ("two", &format!("locals {{\n{reads}\n{WRITES}\n}}")),
+    ]);
+    assert_eq!(["one", "two"].map(|unit| world.render(unit, "locals.read")), [r#""../vpc""#; 2]);
+}
+
+#[test]
+fn a_part_that_is_asked_for_alone_finds_the_file_that_another_local_writes() {
+    let text = format!(
+        "locals {{ {WRITES} }}\nterraform {{ source = file(\"made.txt\") }}\ndependencies {{ paths = [file(\"made.txt\")] }}"
+    );
+    let world = World::new(&[("one", &text), ("two", &text), ("vpc", "")]);
+    let edges = world.unit("one", Purpose::Survey).edges();
+    assert!(edges.errors.is_empty());
+    assert_eq!(edges.edges[0].path, world.root.join("vpc"));
+    assert_eq!(world.unit("two", Purpose::Survey).source().unwrap().unwrap().address, "../vpc");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_refused_instead_of_waited_for() {
+    let world = World::new(&[("app", r#"inputs = { a = file("pipe") }"#)]);
+    assert!(
+        std::process::Command::new("mkfifo").arg(world.root.join("app/pipe").as_path()).status().unwrap().success()
+    );
+    assert!(world.inputs("app", "plan").contains("it is a pipe"));
 }

@@ -109,10 +109,13 @@ impl Outputs for World {
     }
 }
 
-/// Every program prints its arguments.
+/// Every program prints its arguments, and `write NAME TEXT` also writes that file.
 impl Programs for World {
     fn run(&self, command: &[&str], dir: &AbsPath, _: &Environment) -> Result<Printed, String> {
         self.log.lock().unwrap().push(format!("{} in {}", command.join(" "), dir.relative_to(&self.root)));
+        if let ["write", name, text] = command {
+            fs::write(dir.join(name), text).unwrap();
+        }
         Ok(Printed { stdout: format!("{}\n", command[1..].join(" ")).into(), ..Printed::default() })
     }
 

@@ -166,3 +166,22 @@ fn a_run_sees_the_units_feature_defaults_as_text() {
     assert_eq!(world.render("app", "inputs"), r#"{"child":[2,true],"parent":[1,true]}"#);
     assert_eq!(world.inputs("app", "plan"), r#"{"child":["2","true"],"parent":["2",true]}"#);
 }
+
+#[test]
+fn blocks_written_as_attributes() {
+    let shared = r#"generate = { g = { path = "g.tf", if_exists = "skip", disable = true } }
+        remote_state = { backend = "local" }"#;
+    let json = r#"{
+        "locals": { "shared": "${read_terragrunt_config(\"../shared.hcl\")}" },
+        "generate": "${local.shared.generate}",
+        "remote_state": "${local.shared.remote_state}"
+    }"#;
+    let world = World::new(&[("shared.hcl", shared), ("app/terragrunt.hcl.json", json)]);
+    let members = ["generate.g.contents", "remote_state.backend"];
+    assert_eq!(members.map(|member| world.render("app/terragrunt.hcl.json", member)), [r#""""#, r#""local""#]);
+}
+
+#[test]
+fn there_is_no_include_unless_one_is_exposed() {
+    check("", r#"inputs = { a = try(include, "none") }"#, "inputs.a", [r#""none""#; 2]);
+}
