@@ -7,16 +7,16 @@ pub fn references(expr: &Expr) -> Vec<&Reference> {
     finder.found
 }
 
-/// Whether a function is called anywhere in `expr`.
-pub fn has_call(expr: &Expr) -> bool {
+/// The name of each function that is called anywhere in `expr`.
+pub fn calls(expr: &Expr) -> Vec<&str> {
     let mut finder = Finder::default();
     finder.expr(expr);
-    finder.has_call
+    finder.calls
 }
 
 #[derive(Default)]
 struct Finder<'a> {
-    has_call: bool,
+    calls: Vec<&'a str>,
     found: Vec<&'a Reference>,
     bound: Vec<&'a str>,
 }
@@ -33,7 +33,7 @@ impl<'a> Finder<'a> {
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(elements) => self.all(elements),
             ExprKind::Call(call) => {
-                self.has_call = true;
+                self.calls.push(&call.name.text);
                 self.all(&call.arguments);
             }
             ExprKind::Object(items) => {

@@ -81,7 +81,7 @@ pub(crate) fn label(frame: &Frame) -> &str {
     frame.include.as_ref().map_or("", |include| &include.label)
 }
 
-fn is_exposed(frame: &Frame) -> bool {
+pub(crate) fn is_exposed(frame: &Frame) -> bool {
     frame.include.as_ref().is_some_and(|include| include.expose)
 }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use syntax::{Attribute, Body, Reference, StepKind};
 use value::{SmolStr, Value};
 
+use crate::includes::is_exposed;
 use crate::memo::Memo;
 use crate::scope::{FileScope, Stage};
 use crate::{Read, Unit};
@@ -20,6 +21,8 @@ pub(crate) struct Locals {
     memos: Vec<Memo>,
     /// Those that need no other, then those that need only these, and so on. Empty when there is a cycle.
     in_passes: Vec<usize>,
+    /// Those of them that call `run_cmd`.
+    programs: Vec<usize>,
 }
 
 /// Finding a near name looks at every local, so in a file with more faults than this it is not tried.
@@ -53,6 +56,8 @@ impl Locals {
             let error = Diagnostic::error("Locals depend on each other", attributes[cycle[0]].name.span);
             locals.faults[cycle[0]].push(error.help(format!("The cycle is {}.", path.join(" -> "))));
         }
+        let runs_program = |&index: &usize| eval::calls(&attributes[index].value).contains(&"run_cmd");
+        locals.programs = locals.in_passes.iter().copied().filter(runs_program).collect();
         locals
     }
 
@@ -86,10 +91,16 @@ fn unknown(name: &str, span: Span) -> Diagnostic {
 }
 
 impl Unit<'_> {
-    /// Evaluates every local in Terragrunt's order, those of included files first. The order shows when a `run_cmd`
-    /// writes a file that something else reads.
+    /// Evaluates every local, in an order that shows when a `run_cmd` writes a file. Terragrunt goes through the
+    /// locals several times, so there the others see what any of them wrote.
     pub(crate) fn evaluate_locals_in_order(&self) {
-        for frame in self.included().unwrap_or_default().iter().chain(self.own().ok()) {
+        let (exposed, others): (Vec<_>, Vec<_>) =
+            self.included().unwrap_or_default().iter().partition(|it| is_exposed(it));
+        let frames = || exposed.iter().copied().chain(self.own().ok()).chain(others.iter().copied());
+        for frame in frames() {
+            frame.file.locals.programs.iter().for_each(|&index| _ = self.scope(frame).local(index));
+        }
+        for frame in frames() {
             frame.file.locals.in_passes.iter().for_each(|&index| _ = self.scope(frame).evaluate_local(index));
         }
     }
@@ -97,9 +108,10 @@ impl Unit<'_> {
     /// For a part that failed when it was evaluated alone: asks again, once the programs that the other locals run
     /// have had their chance to write a missing file. `None` when there is no such file or no such program.
     pub(crate) fn again_after_programs<T>(&self, ask: impl FnOnce(&Unit) -> T) -> Option<T> {
-        self.reads()
-            .iter()
-            .find(|read| matches!(read, Read::File(path) if self.repository.disk.kind(path).is_none()))?;
+        let is_missing = |read: &Read| matches!(read, Read::File(path) if self.repository.disk.kind(path).is_none());
+        if !self.reads().iter().any(is_missing) {
+            return None;
+        }
         let mut again = Unit::new(self.repository, &self.path, self.request);
         again.reader = self.reader;
         again.sound_layers().ok()?;

@@ -35,6 +35,8 @@ pub struct StackSelection<'a> {
     pub is_selected: &'a (dyn Fn(&AbsPath) -> bool + Sync),
     /// Whether a source without its configuration file is an error, and not a warning.
     pub validate: bool,
+    /// What stack files see as the engine's arguments, its command first.
+    pub arguments: &'a [String],
 }
 
 struct Generation<'a> {
@@ -89,8 +91,15 @@ impl Generation<'_> {
 
     fn generate(&self, dir: &AbsPath) -> Result<(), Error> {
         let (runner, path) = (self.runner, dir.join(STACK_FILE));
-        let (outputs, environment) = (runner.outputs(""), runner.credentials(&path)?);
-        let request = Request { environment: &environment, ..Request::new(Purpose::Run(&outputs), runner) };
+        let arguments = self.selection.arguments;
+        let typed_command = arguments.first().map_or("", String::as_str);
+        let (outputs, environment) = (runner.outputs(typed_command), runner.credentials(&path)?);
+        let request = Request {
+            arguments,
+            typed_command,
+            environment: &environment,
+            ..Request::new(Purpose::Run(&outputs), runner)
+        };
         let file = runner.repository.unit(&path, request);
         let warn = || file.take_warnings().iter().for_each(|warning| runner.events.warning(dir, warning));
         let stack = file.stack();

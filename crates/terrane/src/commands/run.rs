@@ -70,7 +70,7 @@ impl Run {
 
     fn in_queue(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (session, runner, words) = (workspace.session, workspace.runner(), arguments.to_vec());
-        self.scope.generate_stacks(&self.queue, workspace, &runner)?;
+        self.scope.generate_stacks(&self.queue, workspace, &runner, &words)?;
         let (mut discovery, selected) = self.scope.select(workspace, &runner, &words)?;
         let queue =
             Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;

@@ -24,7 +24,7 @@ pub(crate) struct StackGenerate {
 impl StackGenerate {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         let workspace = Workspace::new(session, &self.unit, true);
-        if !self.scope.generate_stacks(&self.queue, &workspace, &workspace.runner())? {
+        if !self.scope.generate_stacks(&self.queue, &workspace, &workspace.runner(), &["generate".to_owned()])? {
             session.log.warn("No stack was generated");
         }
         Ok(ExitCode::SUCCESS)

@@ -53,7 +53,7 @@ impl StackOutput {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         let workspace = Workspace::new(session, &self.unit, true);
         let runner = workspace.runner();
-        self.scope.generate_stacks(&self.queue, &workspace, &runner)?;
+        self.scope.generate_stacks(&self.queue, &workspace, &runner, &["output".to_owned()])?;
         let key: Names = self.key.iter().flat_map(|key| key.split('.')).map(str::to_owned).collect();
         let mut units = self.units(&workspace, &runner)?;
         if units.is_empty() && key.is_empty() {

@@ -50,6 +50,7 @@ impl ScopeFlags {
         queue: &QueueFlags,
         workspace: &Workspace,
         runner: &Runner,
+        arguments: &[String],
     ) -> Result<bool, Diagnostics> {
         if queue.no_stack_generate || self.graph {
             return Ok(false);
@@ -60,7 +61,8 @@ impl ScopeFlags {
             filters.selects_stack(&file, top)
         };
         workspace.session.use_all_cores();
-        let selection = StackSelection { top, is_selected: &is_selected, validate: !queue.no_stack_validate };
+        let selection =
+            StackSelection { top, is_selected: &is_selected, validate: !queue.no_stack_validate, arguments };
         runner.generate_stacks(&selection).map_err(run::Error::into_diagnostics)
     }
 

@@ -345,3 +345,26 @@ fn validation_can_be_relaxed() {
         assert_eq!(files(&repo, "live/.terragrunt-stack"), "a/read.me");
     }
 }
+
+#[test]
+fn a_stack_file_sees_the_command_and_gets_the_mocks_that_it_allows() {
+    let repo = repo(&unit("app", "values = { size = get_terraform_command() }"));
+    generate(&repo);
+    let values = "live/.terragrunt-stack/app/terragrunt.values.hcl";
+    assert!(repo.read(values).contains(r#"size = "generate""#));
+
+    repo.write(
+        r#"
+        -- shared.hcl
+        dependency "app" {
+          config_path                             = "catalog/app"
+          mock_outputs                            = { size = "mock" }
+          mock_outputs_allowed_terraform_commands = ["plan"]
+        }
+        inputs = { size = "${dependency.app.outputs.size} for ${get_terraform_command()}" }
+        "#,
+    );
+    declare(&repo, &unit("app", "values = read_terragrunt_config(\"../shared.hcl\").inputs"));
+    repo.run_in("live", "stack run plan").exits(0);
+    assert!(repo.read(values).contains(r#"size = "mock for plan""#));
+}

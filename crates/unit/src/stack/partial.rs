@@ -87,7 +87,7 @@ impl<'a> Partial<'a> {
             match eval::evaluate(&Expr { kind: ExprKind::Reference(reference.clone()), span }, self.scope) {
                 Ok(value) => edits.extend(self.admit(value, span).map(|value| (span, operand(&value)))),
                 // A `try` may be waiting for this failure, and the unit has `values` of its own.
-                Err(_) if reference.root.text == "values" || eval::has_call(expr) => {}
+                Err(_) if reference.root.text == "values" || !eval::calls(expr).is_empty() => {}
                 Err(errors) => self.errors.extend(errors),
             }
         }
@@ -165,7 +165,7 @@ impl<'a> Partial<'a> {
     }
 
     fn is_constant(&self, expr: &Expr) -> bool {
-        !eval::has_call(expr) && !self.is_for_unit(expr)
+        eval::calls(expr).is_empty() && !self.is_for_unit(expr)
     }
 
     fn is_for_unit(&self, expr: &Expr) -> bool {

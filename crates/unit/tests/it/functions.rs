@@ -104,14 +104,17 @@ fn helpers() {
 const WRITES: &str = r#"written = run_cmd("write", "made.txt", "../vpc")"#;
 
 #[test]
-fn a_program_in_an_included_file_or_an_earlier_pass_writes_before_a_local_reads() {
+fn programs_write_before_the_locals_of_any_file_read() {
     let reads = "name = \"made.txt\"\nread = try(file(local.name), \"too early\")";
     let world = World::new(&[
         ("root.hcl", &format!("locals {{ {WRITES} }}")),
         ("one", &format!("include {{ path = \"../root.hcl\" }}\nlocals {{\n{reads}\n}}")),
         ("two", &format!("locals {{\n{reads}\n{WRITES}\n}}")),
+        ("reads.hcl", "locals { read = file(\"three/made.txt\") }\ninputs = local"),
+        ("three", &format!("include {{ path = \"../reads.hcl\" }}\nlocals {{ {WRITES} }}")),
     ]);
     assert_eq!(["one", "two"].map(|unit| world.render(unit, "locals.read")), [r#""../vpc""#; 2]);
+    assert_eq!(world.render("three", "inputs.read"), r#""../vpc""#);
 }
 
 #[test]
