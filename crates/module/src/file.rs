@@ -59,3 +59,9 @@ pub fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
 pub fn unreadable(path: &AbsPath, error: &io::Error) -> Diagnostics {
     Diagnostic::error(format!("Cannot read {path}"), None).help(eval::sentence(error)).into()
 }
+
+/// Whether a file of this name belongs to a module, for one engine or the other.
+pub fn is_module_file(name: &str) -> bool {
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name.ends_with(".tf") || name.ends_with(".tofu")
+}

@@ -156,7 +156,7 @@ fn only_in(parent: &str, name: &str) -> Option<Engine> {
 }
 
 /// Whether `block` is one of the language's, with the right count of labels.
-pub(crate) fn is_well_formed(block: &Block) -> bool {
+pub fn is_well_formed(block: &Block) -> bool {
     FILE.blocks.iter().any(|known| known.kind == block.kind.text && known.labels == block.labels.len())
 }
 

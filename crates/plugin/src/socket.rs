@@ -21,6 +21,12 @@ impl Address {
     }
 }
 
+impl From<&str> for Address {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
 #[cfg(unix)]
 pub(crate) async fn listen(path: &Path) -> io::Result<(Listener, Address)> {
     let text = path.to_str().ok_or(io::ErrorKind::InvalidFilename)?;

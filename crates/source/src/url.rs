@@ -53,7 +53,7 @@ impl Url {
         Self { scheme: "file".to_owned(), authority: Some(String::new()), path, query: parse_query(query) }
     }
 
-    pub(crate) fn scheme(&self) -> &str {
+    pub fn scheme(&self) -> &str {
         &self.scheme
     }
 
@@ -80,7 +80,7 @@ impl Url {
         self.path = escape(path, IN_PATH);
     }
 
-    pub(crate) fn parameter(&self, name: &str) -> Option<&str> {
+    pub fn parameter(&self, name: &str) -> Option<&str> {
         self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 

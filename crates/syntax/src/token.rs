@@ -78,7 +78,7 @@ pub enum TokenKind {
 
 impl TokenKind {
     /// 1 for a token that opens a bracket or a template sequence, -1 for one that closes it.
-    pub(crate) fn nesting(self) -> isize {
+    pub fn nesting(self) -> isize {
         match self {
             Self::OpenBrace | Self::OpenBracket | Self::OpenParen | Self::OpenInterpolation | Self::OpenDirective => 1,
             Self::CloseBrace | Self::CloseBracket | Self::CloseParen | Self::CloseSequence => -1,

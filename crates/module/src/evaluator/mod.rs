@@ -10,7 +10,7 @@ use eval::function::Effect;
 use eval::functions::{self, Context, Dialect};
 use eval::{Resolved, Scope};
 use syntax::{Call, Expr, Reference};
-use value::{SmolStr, Type, Unknown, Value};
+use value::{Marks, SmolStr, Type, Unknown, Value};
 
 use self::files::RootFiles;
 pub use self::instances::Bindings;
@@ -31,6 +31,7 @@ pub struct Evaluator<'a> {
     calls: Vec<Value>,
     variables: Vec<OnceCell<Result<Value, Diagnostics>>>,
     locals: Vec<LazyLocal>,
+    is_lenient: bool,
 }
 
 enum Inputs<'a> {
@@ -59,13 +60,20 @@ impl<'a> Evaluator<'a> {
 
     /// For one of the [`instances`](Self::instances) of a call in this module.
     pub fn child<'c>(&'c self, call: &'c ModuleCall, instance: Bindings, module: &'c Module) -> Evaluator<'c> {
-        Evaluator::new(self.files, module, Inputs::Call { caller: self, call, instance })
+        let child = Evaluator::new(self.files, module, Inputs::Call { caller: self, call, instance });
+        Evaluator { is_lenient: self.is_lenient, ..child }
+    }
+
+    /// For a linter, here and in all children. A resource, a call, `count` or `each` that is not there is unknown and no
+    /// error, and an ephemeral variable is as secret as a sensitive one.
+    pub fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
     }
 
     fn new(files: RootFiles<'a>, module: &'a Module, inputs: Inputs<'a>) -> Self {
         let variables = vec![OnceCell::new(); module.variables.len()];
         let locals = module.locals.iter().map(|_| LazyLocal::default()).collect();
-        Self { module, files, inputs, calls: Vec::new(), variables, locals }
+        Self { module, files, inputs, calls: Vec::new(), variables, locals, is_lenient: false }
     }
 
     /// Tells what each call's outputs are: an object for one instance, or `None` when nothing is known of them.
@@ -82,7 +90,8 @@ impl<'a> Evaluator<'a> {
     /// `None` when the module declares no such variable.
     pub fn variable(&self, name: &str) -> Option<Result<Value, Diagnostics>> {
         let (index, _, variable) = self.module.variables.get_full(name)?;
-        Some(self.variables[index].get_or_init(|| self.input(variable)).clone())
+        let marks = if self.is_lenient && variable.ephemeral { Marks::SENSITIVE } else { Marks::NONE };
+        Some(self.variables[index].get_or_init(|| Ok(self.input(variable)?.with_marks(marks))).clone())
     }
 
     /// `None` when the module declares no such local.
@@ -178,7 +187,9 @@ impl Scope for Frame<'_> {
         }
         let module = self.evaluator.module;
         let (address, consumed) = Address::parse(reference, module.engine)?;
-        let value = self.value_of(&address).ok_or_else(|| module.undeclared(&address, reference.span()))??;
+        let is_excused = self.evaluator.is_lenient && !matches!(address, Address::Variable(_) | Address::Local(_));
+        let value = self.value_of(&address).or_else(|| is_excused.then(|| Ok(anything())));
+        let value = value.ok_or_else(|| module.undeclared(&address, reference.span()))??;
         Ok(Resolved { value, consumed })
     }
 
