@@ -9,9 +9,11 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 pub(crate) const FOR_TESTS: &[Tool<'_>] =
-    &[GIT, MERCURIAL, MINIO, OPENSSL, TOFU, TERRAFORM, LOCAL_PROVIDER, RANDOM_PROVIDER];
+    &[GIT, GNUPG, MERCURIAL, MINIO, OPENSSL, TOFU, TERRAFORM, TFLINT, LOCAL_PROVIDER, RANDOM_PROVIDER];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
+
+const GNUPG: Tool<'_> = Tool { program: "gpg", version: "2", sources: &[Source::CondaForge("gnupg")] };
 
 const MERCURIAL: Tool<'_> = Tool { program: "hg", version: "7.1.2", sources: &[Source::CondaForge("mercurial")] };
 
@@ -47,6 +49,8 @@ const RANDOM_PROVIDER: Tool<'_> = Tool {
     version: "3.9.0",
     sources: &[Source::CondaForge("terraform-provider-random")],
 };
+
+const TFLINT: Tool<'_> = Tool { program: "tflint", version: "0.62.1", sources: &[Source::CondaForge("tflint")] };
 
 pub(crate) struct Tool<'a> {
     pub(crate) program: &'a str,

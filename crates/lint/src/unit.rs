@@ -1,0 +1,128 @@
+//! A module as one unit runs it.
+
+use diag::{Diagnostics, FileId, Sources, Span};
+use module::{Given, Module, Origin, Root, Values};
+use paths::AbsPath;
+use syntax::{Expr, ExprKind};
+use value::{SmolStr, Value};
+
+use crate::sink::Sink;
+use crate::{Issue, Linter, walk};
+
+pub struct Unit {
+    /// The unit's own directory, whose config applies.
+    pub dir: AbsPath,
+    pub module_dir: AbsPath,
+    /// Whether the module was downloaded, so that the user cannot mend what is wrong inside it.
+    pub is_fetched: bool,
+    /// Where the engine runs, and so where called modules are installed.
+    pub working_dir: AbsPath,
+    /// Files that are copied over the module.
+    pub own_files: Vec<AbsPath>,
+    /// The name and the text of each generated file, with its block.
+    pub generated: Vec<(String, String, Span)>,
+    /// Each with the `inputs` attribute that set it.
+    pub inputs: Vec<(SmolStr, Value, Span)>,
+    /// For the engine. Only `-var=` and `-var-file=` count.
+    pub arguments: Vec<String>,
+}
+
+/// The block behind each generated file.
+pub(crate) type Generators = Vec<(FileId, Span)>;
+
+impl Unit {
+    /// Lays the unit's files over the module in `root`.
+    pub(crate) fn add_files(&self, root: &mut Root, linter: &Linter) -> Result<Generators, Diagnostics> {
+        for path in &self.own_files {
+            root.extra_files.push(linter.loader.file(path)?);
+        }
+        let mut generators = Vec::new();
+        for (name, text, block) in self.generated.iter().filter(|(name, ..)| module::is_module_file(name)) {
+            let file = linter.loader.file_from_text(self.dir.join(name), text.as_str());
+            generators.push((file.source.id, *block));
+            root.extra_files.push(file);
+        }
+        Ok(generators)
+    }
+
+    /// The engine gets an input as text, so a string may stand for a list, and a list for its JSON.
+    pub(crate) fn add_inputs(&self, root: &mut Root, module: &Module, linter: &Linter) {
+        for (name, value, attribute) in self.inputs.iter().filter(|(_, value, _)| !value.is_null()) {
+            let Some(variable) = module.variables.get(name) else { continue };
+            let received = match value.as_str() {
+                Some(_) => {
+                    let as_text = Given { value: value.clone(), origin: Origin::Environment };
+                    as_text.for_variable(variable, &linter.context.sources).ok()
+                }
+                None if variable.takes_plain_text() => Some(match value::json::to_string(value) {
+                    Ok(json) => Value::from(json).with_marks(value.deep_marks()),
+                    Err(_) => variable.unknown(),
+                }),
+                None => None,
+            };
+            let span = place_of(name, value, *attribute, linter).unwrap_or(*attribute);
+            root.values.set(name.clone(), received.unwrap_or_else(|| value.clone()), Origin::Written(span));
+        }
+    }
+
+    /// Takes the unit's values files, its own and the generated ones, and then its arguments.
+    pub(crate) fn add_values(&self, values: &mut Values, sources: &Sources) -> Diagnostics {
+        let mut errors = Diagnostics::default();
+        for file in module::automatic_values_files(&self.dir) {
+            errors.absorb(values.set_from_file(&file, sources));
+        }
+        for (name, text, _) in &self.generated {
+            let native = name.strip_suffix(".json").unwrap_or(name);
+            if native == "terraform.tfvars" || native.ends_with(".auto.tfvars") {
+                errors.absorb(values.set_from_text(&self.dir.join(name), text.as_str(), sources));
+            }
+        }
+        for argument in &self.arguments {
+            match argument.split_once('=') {
+                Some(("-var", setting)) => errors.absorb(values.set_from_argument(setting)),
+                Some(("-var-file", file)) => {
+                    let own = Some(self.dir.join(file)).filter(|path| path.as_path().exists());
+                    errors.absorb(values.set_from_file(&own.unwrap_or_else(|| self.module_dir.join(file)), sources))
+                }
+                _ => None,
+            };
+        }
+        errors
+    }
+
+    /// Moves the issues in generated files to their blocks, and drops those inside a downloaded module.
+    pub(crate) fn place_issues(&self, generators: &Generators, linter: &Linter, sink: &mut Sink<'_>) {
+        let context = &linter.context;
+        for issue in std::mem::take(&mut sink.issues) {
+            let path = context.start_dir.join(&issue.place.file);
+            let file = issue.place.source.as_ref().map(|(source, _)| source.id);
+            match generators.iter().find(|(id, _)| Some(*id) == file).and_then(|(_, block)| context.place(*block)) {
+                Some(place) => {
+                    let message = format!("{} (in the generated {})", issue.message, path.name());
+                    sink.add(Issue { message, place, fixable: false, ..issue });
+                }
+                None if self.is_fetched && path.is_within(&self.module_dir) => {}
+                None => sink.issues.push(issue),
+            }
+        }
+    }
+}
+
+/// The expression that gives the input `name` its `value`, when that is written out in the `inputs` attribute.
+fn place_of(name: &str, value: &Value, attribute: Span, linter: &Linter) -> Option<Span> {
+    let path = AbsPath::new(&linter.context.sources.get(attribute.file)?.name).ok()?;
+    let file = linter.loader.file(&path).ok()?;
+    let inputs = file.attributes.iter().find(|attribute| attribute.name.text == "inputs")?;
+    let written = entry(&inputs.value, name)?;
+    // A later argument of `merge` may have replaced it.
+    let is_replaced = eval::evaluate(written, &eval::Constant).is_ok_and(|own| own.plain() != value.plain().unmarked());
+    (!is_replaced).then_some(Span { file: attribute.file, ..written.span })
+}
+
+fn entry<'a>(expr: &'a Expr, name: &str) -> Option<&'a Expr> {
+    match &expr.kind {
+        ExprKind::Object(items) => walk::member(items, name),
+        ExprKind::Call(call) if call.name.text == "merge" => call.arguments.iter().rev().find_map(|it| entry(it, name)),
+        _ => None,
+    }
+}
