@@ -42,14 +42,16 @@ impl Runner<'_> {
     }
 
     pub(crate) fn engine_for(&self, options: &Options) -> String {
-        let default = || {
-            let path = self.environment().get("PATH").map_or("", String::as_str);
-            let tofu = format!("tofu{}", std::env::consts::EXE_SUFFIX);
-            if std::env::split_paths(path).any(|dir| dir.join(&tofu).is_file()) { "tofu" } else { "terraform" }
-        };
+        let default = || if self.is_on_path("tofu") { "tofu" } else { "terraform" };
         let chosen =
             [&self.settings.engine, &options.terraform_binary].into_iter().flatten().find(|name| !name.is_empty());
         chosen.cloned().unwrap_or_else(|| (*self.engines.default.get_or_init(default)).to_owned())
+    }
+
+    pub(crate) fn is_on_path(&self, program: &str) -> bool {
+        let path = self.environment().get("PATH").map_or("", String::as_str);
+        let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(path).any(|dir| dir.join(&name).is_file())
     }
 }
 

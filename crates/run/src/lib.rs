@@ -41,3 +41,4 @@ pub use process::{Interrupts, Signal};
 pub use runner::Runner;
 pub use settings::{Settings, SourceOverride};
 pub use stacks::StackSelection;
+pub use workdir::preview::{GeneratedText, Preview};

@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use diag::FileId;
-use module::{Engine, File};
+use module::{Engine, File, is_module_file};
 use parking_lot::Mutex;
 use paths::AbsPath;
 use state::Backend;
@@ -98,12 +98,6 @@ fn remembered<K: Eq + Hash, V: Clone>(known: &Known<K, V>, key: K, make: impl Fn
     }
     let value = make(&key);
     known.lock().entry(key).or_insert(value).clone()
-}
-
-/// To either engine.
-pub(crate) fn is_module_file(name: &str) -> bool {
-    let name = name.strip_suffix(".json").unwrap_or(name);
-    name.ends_with(".tf") || name.ends_with(".tofu")
 }
 
 /// The first label.

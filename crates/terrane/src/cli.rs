@@ -67,6 +67,7 @@ pub(crate) struct Invocation {
 impl Invocation {
     pub(crate) fn from_process() -> Result<Self, clap::Error> {
         let words = std::env::args_os().skip(1).map(|word| word.into_string());
+        let words = (program_name() == "tflint").then(|| Ok("lint".to_owned())).into_iter().chain(words);
         let words = words.collect::<Result<_, _>>().map_err(|word| usage_error(format!("{word:?} is not UTF-8")))?;
         let grammar = grammar();
         let line = Line::read(&grammar, words, variables::of_process()).map_err(usage_error)?;
@@ -77,12 +78,11 @@ impl Invocation {
     }
 }
 
-/// `terragrunt` when the binary is linked or copied under that name, and `terrane` otherwise.
+/// `terragrunt` or `tflint` when the binary is linked or copied under that name, and `terrane` otherwise.
 pub(crate) fn program_name() -> &'static str {
     let called = std::env::args_os().next().unwrap_or_default();
-    let is_terragrunt =
-        Path::new(&called).file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"terragrunt"));
-    if is_terragrunt { "terragrunt" } else { "terrane" }
+    let name = Path::new(&called).file_name().unwrap_or_default().as_encoded_bytes();
+    ["terragrunt", "tflint"].into_iter().find(|peer| name.starts_with(peer.as_bytes())).unwrap_or("terrane")
 }
 
 fn grammar() -> clap::Command {

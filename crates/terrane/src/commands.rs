@@ -12,6 +12,7 @@ mod hcl_fmt;
 mod hcl_validate;
 mod info_print;
 mod info_strict;
+mod lint;
 mod list;
 mod listing;
 mod outline;
@@ -70,6 +71,8 @@ pub(crate) enum Command {
     /// Validate a Terraform Stack, and migrate state into it
     #[command(subcommand)]
     Tfstack(tfstack::Tfstack),
+    /// Lint modules, with TFLint's flags, config and plugins
+    Lint(lint::Lint),
     /// Print the value of an expression
     Eval(eval::Eval),
     /// Show how a unit would run, or the strict controls
@@ -138,6 +141,7 @@ impl Command {
             Self::Render(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Tfstack(command) => command.run(session),
+            Self::Lint(command) => command.run(session),
             Self::Eval(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Get(command) => command.run(session),

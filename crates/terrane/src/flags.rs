@@ -12,4 +12,4 @@ pub(crate) use self::filter::FilterFlags;
 pub(crate) use self::global::GlobalFlags;
 pub(crate) use self::queue::QueueFlags;
 pub(crate) use self::scope::ScopeFlags;
-pub(crate) use self::unit::UnitFlags;
+pub(crate) use self::unit::{UnitFlags, pair};

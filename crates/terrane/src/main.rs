@@ -6,6 +6,7 @@ mod failure;
 mod flags;
 mod log;
 mod machine_diagnostics;
+mod rewrite;
 mod session;
 mod workspace;
 

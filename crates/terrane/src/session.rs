@@ -45,8 +45,13 @@ impl Session {
 
     /// Call before using rayon, so that its threads have room to evaluate. A command for one unit starts none.
     pub(crate) fn use_all_cores(&self) {
+        self.use_cores(0);
+    }
+
+    /// As [`use_all_cores`](Self::use_all_cores), with so many threads unless `count` is zero.
+    pub(crate) fn use_cores(&self, count: usize) {
         // This fails only when the threads are there already.
-        let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).build_global();
     }
 
     /// Writes to standard output. A reader that has gone away is no error; any other loss fails the command at its end.

@@ -15,9 +15,9 @@ pub(super) fn commands(job: &Job<'_>, hook: &Hook) -> Result<[Vec<String>; 2], E
         Diagnostic::error("There is no `.tflint.hcl` in the unit's directory or above it", hook.origin.span)
             .help("Add one, or name another file with `--config`.")
     })?;
-    let start = ["tflint", "--config", &config].map(str::to_owned);
+    let start = [program(job), vec!["--config".to_owned(), config]].concat();
 
-    let mut lint = start.to_vec();
+    let mut lint = start.clone();
     for (name, value) in job.config.inputs.entries().iter().filter(|(_, value)| !value.is_null()) {
         lint.push(format!("--var={name}={}", inputs::text_of(job, name, value)?));
     }
@@ -36,4 +36,13 @@ pub(super) fn commands(job: &Job<'_>, hook: &Hook) -> Result<[Vec<String>; 2], E
     }
     lint.extend(own.cloned());
     Ok([[&start[..], &["--init".to_owned()]].concat(), lint])
+}
+
+/// Terrane stands in for a TFLint that is not installed.
+fn program(job: &Job<'_>) -> Vec<String> {
+    let own = std::env::current_exe().ok().and_then(|path| path.into_os_string().into_string().ok());
+    match own.filter(|_| !job.runner.is_on_path("tflint")) {
+        Some(own) => vec![own, "lint".to_owned()],
+        None => vec!["tflint".to_owned()],
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use diag::Diagnostic;
+use module::is_module_file;
 use paths::AbsPath;
 use source::{Package, Source};
 use unit::{CACHE_DIR, Component, ComponentKind, Environment, GeneratedFile, STACK_DIR, UNIT_FILE};
@@ -14,7 +15,6 @@ use super::record::RECORD;
 use super::withdraw::{CONFIG_FILES, disabled};
 use super::{Generation, is_in_generated_tree};
 use crate::files::{self, At};
-use crate::module::is_module_file;
 use crate::workdir::copy::{clear, remove_stale};
 use crate::workdir::listing::{Listing, Selection};
 use crate::workdir::manifest::Manifest;

@@ -75,8 +75,7 @@ fn configured(dir: &AbsPath, unit: &Unit) -> Option<Remains> {
     if let Some(remote_state) = remote_state {
         return in_backend(&backend::for_engine(&remote_state), dir);
     }
-    let own_code =
-        files::list(dir).unwrap_or_default().into_iter().filter(|(name, _)| crate::module::is_module_file(name));
+    let own_code = files::list(dir).unwrap_or_default().into_iter().filter(|(name, _)| module::is_module_file(name));
     let own_code = own_code.filter_map(|(name, _)| std::fs::read_to_string(dir.join(&name)).ok());
     let generated = generated.into_iter().filter(|block| !block.disable).map(|block| block.contents);
     generated.chain(own_code).find_map(|code| declared_backend(&code)).map(Remains::Backend)

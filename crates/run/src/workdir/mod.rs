@@ -7,10 +7,12 @@ pub(crate) mod listing;
 mod lock;
 pub(crate) mod manifest;
 mod package;
+pub(crate) mod preview;
 pub(crate) mod seed;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use module::is_module_file;
 use paths::AbsPath;
 use serde::{Deserialize, Serialize};
 use source::WorkingDir;
@@ -23,7 +25,7 @@ use self::package::PackageLayer;
 use self::seed::Seed;
 use crate::files::{self, At};
 use crate::job::Job;
-use crate::module::{Module, is_module_file};
+use crate::module::Module;
 use crate::{Error, backend};
 
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";

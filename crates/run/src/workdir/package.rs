@@ -76,21 +76,16 @@ impl PackageLayer<'_> {
     }
 
     fn list(&self) -> Result<Listing, Error> {
-        let refusal = |cause: &dyn std::fmt::Display| {
-            Diagnostic::error(format!("Cannot get {}: {cause}", self.source), self.job.source_span())
-        };
         match &self.source.package {
             Package::Local(dir) if dir.as_path().is_dir() => Listing::of_local(dir, &self.selection),
             // The way to turn off a source that an included file sets.
             Package::Local(path) if path.as_str() == "/dev/null" => {
                 Ok(Listing { root: path.clone(), entries: Vec::new() })
             }
-            Package::Local(path) if !path.as_path().is_file() => Err(refusal(&"it is not a directory").into()),
-            _ => {
-                let fetched = self.job.fetcher(&self.job.environment).fetch(self.source);
-                self.job.runner.interrupts.check()?;
-                Listing::of_package(&fetched.map_err(|error| refusal(&error))?)
+            Package::Local(path) if !path.as_path().is_file() => {
+                Err(refusal(self.job, self.source, &"it is not a directory"))
             }
+            _ => Listing::of_package(&fetch(self.job, self.source)?),
         }
     }
 
@@ -133,4 +128,15 @@ impl PackageLayer<'_> {
         let dir = self.place.root.join(".git");
         (matches!(self.source.package, Package::Git(_)) && dir.as_path().is_dir()).then_some(dir)
     }
+}
+
+/// The package's directory in the store.
+pub(super) fn fetch(job: &Job<'_>, source: &Source) -> Result<AbsPath, Error> {
+    let fetched = job.fetcher(&job.environment).fetch(source);
+    job.runner.interrupts.check()?;
+    fetched.map_err(|error| refusal(job, source, &error))
+}
+
+fn refusal(job: &Job<'_>, source: &Source, cause: &dyn std::fmt::Display) -> Error {
+    Diagnostic::error(format!("Cannot get {source}: {cause}"), job.source_span()).into()
 }

@@ -39,6 +39,12 @@ impl Line {
         let mut line = Self::default();
         let mut grammar = Grammar { root, chosen: None, run: OnceCell::new() };
         let words = line.take_command(&mut grammar, words)?;
+        if line.command == ["lint"] {
+            // Its flags are TFLint's, which clap reads as they are, and which `TG_CONFIG` and the like do not mean.
+            line.unknown = words.into();
+            line.take_variables(&Grammar { chosen: None, ..grammar }, variables)?;
+            return Ok(line);
+        }
         line.take_flags(&grammar, words)?;
         line.take_variables(&grammar, variables)?;
         Ok(line)

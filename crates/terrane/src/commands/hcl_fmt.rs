@@ -95,7 +95,7 @@ impl HclFmt {
             return Ok(None);
         }
         if !self.check {
-            files::replace(path, &change.formatted)
+            crate::rewrite::replace(path, &change.formatted)
                 .map_err(|error| failure(format!("Cannot write {}: {error}", path.display())))?;
         }
         Ok(Some(change))

@@ -7,7 +7,7 @@ use unit::Filters;
 use crate::failure::failure;
 use crate::session::Session;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Filters")]
 pub(crate) struct FilterFlags {
     /// Select by name, ./path, attribute=value, !negation, a | intersection, dependencies... and ...dependents
@@ -47,6 +47,11 @@ pub(crate) struct FilterFlags {
 }
 
 impl FilterFlags {
+    /// For a command that has only `--filter`.
+    pub(crate) fn of_queries(filter: Vec<String>) -> Self {
+        Self { filter, ..Self::default() }
+    }
+
     /// Whether these ask for many units even without `--all`.
     pub(crate) fn imply_all(&self) -> bool {
         !self.filter.is_empty() || self.filter_affected

@@ -84,7 +84,7 @@ pub(crate) struct UnitFlags {
 }
 
 /// Splits at the first `=` that does not belong to a `?ref=`.
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (split, _) = text.match_indices('=').find(|&(at, _)| !text[..at].ends_with("?ref")).ok_or("it has no `=`")?;
     Ok((text[..split].trim().to_owned(), text[split + 1..].trim().to_owned()))
 }

@@ -9,6 +9,7 @@ mod filters;
 mod get;
 mod harness;
 mod hcl_fmt;
+mod lint;
 mod listing;
 mod logs;
 mod providers;

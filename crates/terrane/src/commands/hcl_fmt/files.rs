@@ -1,8 +1,7 @@
-//! Finding the files to format, and rewriting one.
+//! Finding the files to format.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use diag::Diagnostics;
 use rayon::prelude::*;
@@ -41,23 +40,4 @@ fn list(dir: &Path) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     }
     Ok((files, dirs))
-}
-
-/// Replaces the file that `path` leads to, whole or not at all, and keeps its mode and its owner.
-pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = path.canonicalize()?;
-    // A rename alone would also replace a file that the user may not write to.
-    let old = File::options().write(true).open(&target)?.metadata()?;
-    let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(text.as_bytes())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and root, as in a container, is who would otherwise take it.
-        let _ = fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
-    }
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_data()?;
-    new.persist(target)?;
-    Ok(())
 }

@@ -1,0 +1,70 @@
+//! What a unit's working directory would hold, without making one.
+
+use diag::{Diagnostic, Diagnostics, Span};
+use module::is_module_file;
+use paths::AbsPath;
+use source::Package;
+use unit::{Config, Purpose};
+
+use super::generate::Generated;
+use super::package::fetch;
+use crate::job::{Job, Preamble};
+use crate::{Arguments, Error, Runner, files};
+
+/// A unit as a plan would see it, but that its dependencies' outputs are unknown.
+pub struct Preview {
+    pub config: Config,
+    /// Where the module is before anything is laid over it.
+    pub module_dir: AbsPath,
+    /// Whether that is in the store.
+    pub is_fetched: bool,
+    /// Where the engine would run. It need not exist.
+    pub working_dir: AbsPath,
+    /// The module files in the unit's own directory, unless that is the module's.
+    pub own_files: Vec<AbsPath>,
+    pub generated: Vec<GeneratedText>,
+    /// What `extra_arguments` adds.
+    pub arguments: Vec<String>,
+}
+
+/// A file that is generated into the module's own directory.
+pub struct GeneratedText {
+    pub name: String,
+    pub text: String,
+    pub block: Span,
+}
+
+impl Runner<'_> {
+    /// Reads no state, runs no hook and writes nothing, but fetches a remote source into the store.
+    pub fn preview(&self, unit: &AbsPath) -> Result<Preview, Diagnostics> {
+        self.try_preview(unit).map_err(Error::into_diagnostics)
+    }
+
+    fn try_preview(&self, unit: &AbsPath) -> Result<Preview, Error> {
+        const COMMAND: &str = "plan";
+        let preamble = Preamble::new(self, unit, &Arguments::new([COMMAND]))?;
+        let config = self.repository.unit(unit, preamble.request(self, Purpose::Survey, COMMAND)).config()?;
+        let written = config.terraform.as_ref().and_then(|block| block.source.clone());
+        let job = Job::new(self, config, written, preamble);
+        let source = job.source()?;
+        let (package, is_fetched) = match &source.package {
+            Package::Local(path) if path.as_str() == "/dev/null" => (job.dir.clone(), false),
+            Package::Local(dir) if !dir.as_path().is_file() => (dir.clone(), false),
+            _ => (fetch(&job, &source)?, true),
+        };
+        let module_dir = package.join(&source.subdir);
+        if !module_dir.as_path().is_dir() {
+            let summary = format!("{source} has no directory `{}`", source.subdir);
+            return Err(Diagnostic::error(summary, job.source_span()).into());
+        }
+        let names = if module_dir == job.dir { Vec::new() } else { files::list(&job.dir)? };
+        let own = names.iter().filter(|(name, kind)| !kind.is_dir() && is_module_file(name));
+        let own_files = own.map(|(name, _)| job.dir.join(name)).collect();
+        let exists = |name: &str| [&module_dir, &job.dir].iter().any(|dir| dir.join(name).as_path().exists());
+        let generated = Generated::all(&job.config, &module_dir)?.into_iter().filter(|it| it.path.dir() == module_dir);
+        let generated = generated.filter_map(|file| file.into_text(exists)).collect();
+        let arguments = job.extra_arguments_for(COMMAND).flat_map(|block| job.words_of(block)).collect();
+        let working_dir = source.working_dir(&job.dir, &job.download_dir()).dir;
+        Ok(Preview { config: job.config, module_dir, is_fetched, working_dir, own_files, generated, arguments })
+    }
+}
