@@ -90,6 +90,12 @@ impl Unit<'_> {
         let mut errors = Diagnostics::default();
         let layers = errors.absorb(self.layers()).or_else(|| Some(vec![self.own().ok()?])).unwrap_or_default();
         let ordering = self.merge(&layers, &mut errors).map(|OrderingAndEdges(all)| all).unwrap_or_default();
+        if ordering.unknown_paths().next().is_some() && !self.denies_outputs {
+            let fallback = self.without_outputs(Self::edges_alone);
+            if fallback.errors.is_empty() {
+                return fallback;
+            }
+        }
         errors.extend(ordering.unknown_paths().map(needed_for_queue));
         let mut edges = Vec::new();
         for written in
@@ -133,6 +139,9 @@ impl Unit<'_> {
     }
 
     pub(crate) fn resolve_dependency(&self, reference: &Reference) -> Result<Resolved, Diagnostics> {
+        if self.denies_outputs {
+            return Err(needed_for_queue(reference.span()).into());
+        }
         let slots = self.slots()?;
         let Some(name) = step(reference, 0) else {
             let mut all = Vec::new();

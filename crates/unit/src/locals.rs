@@ -112,8 +112,7 @@ impl Unit<'_> {
         if !self.reads().iter().any(is_missing) {
             return None;
         }
-        let mut again = Unit::new(self.repository, &self.path, self.request);
-        again.reader = self.reader;
+        let again = self.again();
         again.sound_layers().ok()?;
         again.evaluate_locals_in_order();
         again.reads().iter().any(|read| matches!(read, Read::Program | Read::Volatile)).then(|| {

@@ -127,7 +127,7 @@ impl Unit<'_> {
         if frame.include.is_none() {
             let blocks = errors.absorb(self.dependency_blocks())?;
             return Some(Dependency::render_all(&blocks, |block| {
-                self.reader.and_then(|_| self.outputs_of(&block.name))
+                self.reader.filter(|_| !self.root().denies_outputs).and_then(|_| self.outputs_of(&block.name))
             }));
         }
         let own = Fields::of_file(self.scope(frame).at(Stage::Locals), errors).blocks("dependency", Dependency::decode);

@@ -30,6 +30,8 @@ pub struct Unit<'a> {
     pub(crate) dir: AbsPath,
     /// The evaluation that started this one.
     pub(crate) reader: Option<Reader<'a>>,
+    /// Whether a reference to outputs fails, so that a `try` around it falls back.
+    pub(crate) denies_outputs: bool,
     own: OnceCell<Result<Frame, Diagnostics>>,
     autoinclude: OnceCell<Result<Option<Frame>, Diagnostics>>,
     pub(crate) includes: Lazy<Vec<Frame>>,
@@ -71,6 +73,7 @@ impl<'a> Unit<'a> {
             path: path.clone(),
             dir: path.dir(),
             reader: None,
+            denies_outputs: false,
             own: OnceCell::new(),
             autoinclude: OnceCell::new(),
             includes: Lazy::default(),
@@ -80,6 +83,23 @@ impl<'a> Unit<'a> {
             reads: RefCell::default(),
             warnings: RefCell::default(),
         }
+    }
+
+    /// Another evaluation of the same file, which starts afresh.
+    pub(crate) fn again(&self) -> Self {
+        Self {
+            reader: self.reader,
+            denies_outputs: self.denies_outputs,
+            ..Self::new(self.repository, &self.path, self.request)
+        }
+    }
+
+    /// Asks something of the unit as Terragrunt sees it while it forms a queue.
+    pub(crate) fn without_outputs<T>(&self, ask: impl FnOnce(&Self) -> T) -> T {
+        let again = Self { denies_outputs: true, ..self.again() };
+        let answer = ask(&again);
+        self.adopt(&again);
+        answer
     }
 
     /// The whole configuration. The error holds every mistake that was found, not only the first.
@@ -126,13 +146,13 @@ impl<'a> Unit<'a> {
         self.section().map(Option::unwrap_or_default)
     }
 
-    /// Fails when the block waits for outputs, since a guess could run a unit that is to be left out.
+    /// Fails when the block cannot do without outputs, since a guess could run a unit that is to be left out.
     pub fn exclude(&self) -> Result<Option<Exclude>, Diagnostics> {
-        let exclude = self.section::<Exclude>()?;
-        exclude
-            .as_ref()
-            .and_then(|block| block.origin.unknown)
-            .map_or(Ok(exclude), |span| Err(needed_for_queue(span).into()))
+        let unknown = |exclude: &Option<Exclude>| exclude.as_ref()?.origin.unknown;
+        let exclude = self.section()?;
+        let Some(span) = unknown(&exclude) else { return Ok(exclude) };
+        let fallback = self.without_outputs(Self::section).ok().filter(|exclude| unknown(exclude).is_none());
+        fallback.ok_or_else(|| needed_for_queue(span).into())
     }
 
     pub fn inputs(&self) -> Result<Inputs, Diagnostics> {

@@ -180,3 +180,18 @@ fn what_shapes_a_queue_cannot_wait_for_outputs() {
         assert!(world.show(Err(errors)).contains("This must be known before anything runs"));
     }
 }
+
+#[test]
+fn what_shapes_a_queue_takes_the_fallback_of_a_try_around_outputs() {
+    let app = r#"dependency "vpc" { config_path = "../vpc" }
+        dependencies { paths = [try(read_terragrunt_config("../shared.hcl").dependency.vpc.outputs.next, "../db")] }
+        exclude {
+          if      = try(dependency.vpc.outputs.off, true)
+          actions = ["all"]
+        }"#;
+    let shared = r#"dependency "vpc" { config_path = "vpc" }"#;
+    let world = World::new(&[("shared.hcl", shared), ("vpc", ""), ("db", ""), ("app", app)]);
+    let unit = world.unit("app", Purpose::Survey);
+    assert!(unit.exclude().unwrap().unwrap().condition);
+    assert_eq!(unit.edges().edges.iter().map(|edge| edge.path.name()).collect::<Vec<_>>(), ["db", "vpc"]);
+}
