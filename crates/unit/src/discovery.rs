@@ -1,5 +1,6 @@
 //! The units and stacks of a tree, and the edges between them as far as anyone has asked.
 
+mod affected;
 mod walk;
 
 use std::ops::{Index, Range};
@@ -10,6 +11,7 @@ use paths::AbsPath;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::affected::{Because, Cause};
 use crate::{ComponentKind, Environment, Purpose, Read, Repository, Request, STACK_FILE, Unit};
 
 /// Where and how to look.
@@ -64,6 +66,7 @@ pub struct Discovery<'a> {
     /// How many nodes lie below the root. They come first.
     walked: usize,
     has_all_dependents: bool,
+    causes: FxHashMap<usize, Cause>,
     errors: Diagnostics,
 }
 
@@ -76,9 +79,9 @@ impl<'a> Discovery<'a> {
     /// Walks the tree, and reads no file.
     pub fn new(survey: Survey<'a>, search: Search) -> Result<Self, Diagnostics> {
         let (found, errors) = walk::walk(&search.root, &search)?;
-        let (nodes, by_path) = Default::default();
+        let (nodes, by_path, causes) = Default::default();
         let mut discovery =
-            Self { survey, search, nodes, by_path, walked: found.len(), has_all_dependents: false, errors };
+            Self { survey, search, nodes, by_path, walked: found.len(), has_all_dependents: false, causes, errors };
         for found in found {
             discovery.add(found.dir.clone(), found);
         }
@@ -87,6 +90,12 @@ impl<'a> Discovery<'a> {
 
     pub fn root(&self) -> &AbsPath {
         &self.search.root
+    }
+
+    /// The way from the root to `path`, which may have had its links resolved.
+    pub fn name_of(&self, path: &AbsPath) -> String {
+        let real = self.root().as_path().canonicalize().and_then(AbsPath::new).ok();
+        path.relative_to(real.as_ref().filter(|_| !path.is_within(self.root())).unwrap_or(self.root()))
     }
 
     /// The nodes below the root, in the order of their paths.
@@ -119,17 +128,11 @@ impl<'a> Discovery<'a> {
     pub fn files_read(&mut self, nodes: &[usize]) -> Vec<Vec<AbsPath>> {
         self.link(nodes);
         self.ask(nodes, |found, unit| {
-            let unit = unit.repository.unit(&found.file, Request { purpose: Purpose::Rehearsal, ..unit.request });
-            // What was read before a mistake still counts, and a run of the unit reports the mistake.
-            match found.kind {
-                ComponentKind::Unit => drop(unit.config()),
-                ComponentKind::Stack => drop(unit.stack()),
-            }
             let file = |read| match read {
                 Read::File(path) if path != found.file => Some(path),
                 _ => None,
             };
-            Ok(unit.reads().into_iter().filter_map(file).collect())
+            Ok(unit.for_its_reads().reads().into_iter().filter_map(file).collect())
         })
     }
 
@@ -240,6 +243,20 @@ impl<'a> Discovery<'a> {
             self.nodes.push(Node { found, links: None });
             self.nodes.len() - 1
         })
+    }
+}
+
+impl Unit<'_> {
+    /// The same unit evaluated whole, with the features of a run. What was read before a mistake still counts, and a
+    /// run of the unit reports the mistake.
+    fn for_its_reads(&self) -> Self {
+        let unit = self.repository.unit(&self.path, Request { purpose: Purpose::Locate, ..self.request });
+        if unit.is_stack() {
+            drop(unit.stack());
+        } else {
+            drop(unit.config());
+        }
+        unit
     }
 }
 

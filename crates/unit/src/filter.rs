@@ -3,11 +3,14 @@
 mod evaluate;
 mod parse;
 
+use std::collections::BTreeSet;
+
 use diag::{Diagnostic, Diagnostics, Sources};
 use paths::AbsPath;
 use pattern::Glob;
+use source::Change;
 
-use crate::ComponentKind;
+use crate::{Changes, ComponentKind};
 
 /// Queries that add to the selection, and queries that start with `!` and then narrow it. Without any of the former,
 /// everything is selected.
@@ -41,6 +44,16 @@ enum Test {
     External(bool),
     Reading(Glob),
     Source(Glob),
+    /// `[from...to]`
+    Changed(GitRange),
+}
+
+struct GitRange {
+    /// `None` for the default branch.
+    from: Option<String>,
+    to: String,
+    /// `None` until they are [loaded](Filters::load_changes).
+    changes: Option<Changes>,
 }
 
 impl Filters {
@@ -88,6 +101,31 @@ impl Filters {
     /// `reading=glob`
     pub fn include_reading(&mut self, glob: &str) -> Result<(), Diagnostic> {
         self.add(Test::reading(glob).map(Term::of))
+    }
+
+    /// `[DEFAULT_BRANCH...HEAD]`
+    pub fn include_affected(&mut self) {
+        let range = GitRange { from: None, to: "HEAD".to_owned(), changes: None };
+        self.queries.push(vec![Term::of(Test::Changed(range))]);
+    }
+
+    /// Asks `between` for what changed in each range of commits. Until then, a range selects nothing.
+    pub fn load_changes<E>(&mut self, between: impl Fn(Option<&str>, &str) -> Result<Vec<Change>, E>) -> Result<(), E> {
+        for term in self.queries.iter_mut().flatten() {
+            if let Test::Changed(range) = &mut term.test {
+                range.changes = Some(Changes::new(between(range.from.as_deref(), &range.to)?));
+            }
+        }
+        Ok(())
+    }
+
+    /// The units within `root` that a range of commits asks for, and that it has removed.
+    pub fn removed_units(&self, root: &AbsPath) -> BTreeSet<AbsPath> {
+        let ranges = self.queries.iter().flatten().filter_map(|term| match &term.test {
+            Test::Changed(range) if !term.is_negated => range.changes.as_ref(),
+            _ => None,
+        });
+        ranges.flat_map(|changes| changes.removed_units(root)).collect()
     }
 
     /// `...{dir}`

@@ -3,6 +3,7 @@
 //! A [`Repository`] holds what the whole process shares. It gives a [`Unit`] for a [`Request`], which evaluates the
 //! parts of the configuration that it is asked for and no others.
 
+mod changes;
 mod config;
 mod cycles;
 mod dependencies;
@@ -29,12 +30,13 @@ mod stack;
 mod table;
 mod unit;
 
+pub use changes::Changes;
 pub use config::{
     BackendFile, Config, Dependency, DependencyPath, EnginePlugin, Errors, Exclude, ExtraArguments, Feature, Generate,
     Hook, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
 pub use dependencies::{Edge, Edges};
-pub use discovery::{Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
+pub use discovery::{Because, Cause, Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
 pub use filter::Filters;
 pub use functions::signatures;
 pub use reads::Read;

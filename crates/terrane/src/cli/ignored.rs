@@ -8,7 +8,6 @@ const SWITCHES: &[&str] = &[
     "disable-command-validation",
     "disable-dependent-modules",
     "engine-skip-check",
-    "filter-allow-destroy",
     "hidden",
     "include-module-prefix",
     "no-cas",

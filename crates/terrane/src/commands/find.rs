@@ -5,7 +5,7 @@ use diag::Diagnostics;
 use paths::AbsPath;
 use serde::Serialize;
 use serde_json::json;
-use unit::{ComponentKind, Exclude};
+use unit::{Because, Cause, ComponentKind, Exclude};
 
 use super::listing::{Listing, ListingFlags};
 use crate::failure::{Outcome, failure};
@@ -16,7 +16,8 @@ use crate::session::Session;
 Examples:
   terrane find --dag                            Every unit after its dependencies
   terrane find --json --dependencies            The same graph for a script
-  terrane find --filter 'reading=common.yaml'   The units that read a file")]
+  terrane find --filter 'reading=common.yaml'   The units that read a file
+  terrane find --filter-affected --why          The units that this branch touches, and how")]
 pub(crate) struct Find {
     /// A path on each line, or an array of objects
     #[arg(long, default_value = "text")]
@@ -33,6 +34,9 @@ pub(crate) struct Find {
     /// In JSON, show the files that each unit reads
     #[arg(long)]
     reading: bool,
+    /// With --filter-affected or a range of commits, show how a changed file reaches each unit
+    #[arg(long)]
+    why: bool,
     /// What `output-module-groups` printed: the units by their depth
     #[arg(long, hide = true)]
     groups: bool,
@@ -60,6 +64,8 @@ struct Record {
     dependencies: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reading: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
 }
 
 impl Find {
@@ -69,9 +75,28 @@ impl Find {
         }
         self.listing.print(session, |listing| match self.format {
             _ if self.groups => groups(listing),
-            Format::Text if !self.json => Ok(listing.nodes.iter().map(|&node| listing.painted(node) + "\n").collect()),
+            Format::Text if !self.json => Ok(listing.nodes.iter().map(|&node| self.line(listing, node)).collect()),
             _ => pretty(&self.records(listing)),
         })
+    }
+
+    fn line(&self, listing: &Listing, node: usize) -> String {
+        listing.painted(node) + &self.why(listing, node).map(|why| format!(": {why}")).unwrap_or_default() + "\n"
+    }
+
+    fn why(&self, listing: &Listing, node: usize) -> Option<String> {
+        let Cause { file, chain } = self.why.then(|| listing.discovery.cause(node))??;
+        let name = |path: &AbsPath| listing.discovery.name_of(path);
+        let steps = chain.iter().map(|because| match because {
+            Because::Own => "in its directory".to_owned(),
+            Because::Read => "read".to_owned(),
+            Because::Sought => "looked for".to_owned(),
+            Because::Module(dir) => format!("module {}", name(dir)),
+            Because::Copied(dir) => format!("source {}", name(dir)),
+            Because::Stack(dir) => format!("stack {}", name(dir)),
+            Because::Dependency(dir) => format!("dependency {}", name(dir)),
+        });
+        Some(std::iter::once(name(&file)).chain(steps).collect::<Vec<_>>().join(" -> "))
     }
 
     fn records(&self, listing: &mut Listing) -> Vec<Record> {
@@ -96,6 +121,7 @@ impl Find {
                 include: includes.into_iter().map(|(label, file)| (label, from_root(&file))).collect(),
                 dependencies: links.iter().map(|link| from_root(&link.path)).collect(),
                 reading: files_read.next().unwrap_or_default().iter().map(from_root).collect(),
+                why: self.why(listing, node),
             }
         };
         nodes.iter().copied().map(record).collect()

@@ -60,6 +60,7 @@ impl ListingFlags {
         let (runner, words, filters) = (workspace.runner(), arguments.to_vec(), self.filter.filters(session)?);
         let mut discovery =
             workspace.discover(&runner, &words, Search { skips_hidden: self.no_hidden, ..workspace.search() })?;
+        self.filter.mention_removed(&filters, session)?;
         let nodes = filters.select(&mut discovery);
         if self.dependencies || self.is_ordered() {
             discovery.link(&nodes);

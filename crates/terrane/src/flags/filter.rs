@@ -1,7 +1,8 @@
 use std::io::ErrorKind;
 
 use clap::{Args, ValueHint};
-use diag::Diagnostics;
+use diag::{Diagnostic, Diagnostics};
+use source::History;
 use unit::Filters;
 
 use crate::failure::failure;
@@ -22,8 +23,12 @@ pub(crate) struct FilterFlags {
     #[arg(long)]
     no_filters_file: bool,
 
-    #[arg(long, hide = true)]
+    /// The units that this branch's commits bear on. As --filter '[DEFAULT_BRANCH...HEAD]'
+    #[arg(long)]
     filter_affected: bool,
+
+    #[arg(long, hide = true)]
+    filter_allow_destroy: bool,
 
     /// As --filter '{GLOB}'
     #[arg(long, value_name = "GLOB")]
@@ -59,9 +64,6 @@ impl FilterFlags {
 
     /// Those of the flags and of the files. The error holds every mistake in them.
     pub(crate) fn filters(&self, session: &Session) -> Result<Filters, Diagnostics> {
-        if self.filter_affected {
-            return Err(failure("Terrane cannot select units by their changes in git yet"));
-        }
         let (mut filters, mut errors) = (Filters::default(), Diagnostics::default());
         for query in self.filter.iter().map(String::as_str).chain(self.queue_include_external.then_some("{./**}...")) {
             errors.absorb(filters.add_query(query, &session.sources));
@@ -84,6 +86,31 @@ impl FilterFlags {
                 Err(error) => errors.extend(failure(format!("Cannot read the filters in {path}: {error}"))),
             }
         }
-        errors.or(filters)
+        if self.filter_affected {
+            filters.include_affected();
+        }
+        let mut filters = errors.or(filters)?;
+        let history = History(&session.working_dir);
+        filters
+            .load_changes(|from, to| history.changes(from, to))
+            .map_err(|error| failure(format!("Cannot tell what changed: {error}")))?;
+        Ok(filters)
+    }
+
+    /// Warns of the units that a range of commits has removed, since nothing else will mention them.
+    pub(crate) fn mention_removed(&self, filters: &Filters, session: &Session) -> Result<(), Diagnostics> {
+        let removed = filters.removed_units(&session.working_dir).into_iter().map(|dir| {
+            let summary = format!("{} was removed, and what it manages is not destroyed", session.log.name_of(&dir));
+            let notice = if self.filter_allow_destroy {
+                Diagnostic::error(summary, None)
+            } else {
+                Diagnostic::warning(summary, None)
+            };
+            notice.help("Terrane does not destroy removed units. Check out a commit that has it, and destroy it there.")
+        });
+        let removed: Diagnostics = removed.collect();
+        removed.clone().or(())?;
+        session.report(removed);
+        Ok(())
     }
 }

@@ -78,6 +78,7 @@ impl ScopeFlags {
         } else {
             (self.filter.filters(workspace.session)?, workspace.search())
         };
+        self.filter.mention_removed(&filters, workspace.session)?;
         let mut discovery = workspace.discover(runner, arguments, search)?;
         let selected = filters.select(&mut discovery);
         Ok((discovery, selected))

@@ -104,7 +104,7 @@ fn mistakes_have_a_place_and_a_cause() {
         ("{é", "never closed"),
         ("{ }", "no path in these braces"),
         ("a}é", "goes on after its end"),
-        ("[main...HEAD]", "by their changes in git"),
+        ("[main...]", "A commit is missing"),
     ] {
         repo.run(&format!("find --filter '{query}'")).fails_with(expected);
     }

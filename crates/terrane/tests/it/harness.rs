@@ -62,6 +62,11 @@ impl Repo {
         self.finish(self.command("", line), input)
     }
 
+    pub(crate) fn git(&self, dir: &str, line: &str) {
+        let line = format!("-c user.name=t -c user.email=t@example.com {line}");
+        self.finish(self.command_of("git".as_ref(), dir, &line), "").exits(0);
+    }
+
     /// The process, not yet started. Of the tests' own environment it sees only `PATH`.
     pub(crate) fn command(&self, dir: &str, line: &str) -> Command {
         self.command_of(Path::new(env!("CARGO_BIN_EXE_terrane")), dir, line)

@@ -3,6 +3,7 @@
 // A helper outside a `#[test]` may panic too.
 #![allow(clippy::unwrap_used)]
 
+mod changes;
 mod command_line;
 mod eval;
 mod filters;

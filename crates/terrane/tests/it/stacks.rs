@@ -61,11 +61,6 @@ fn body(repo: &Repo, path: &str) -> String {
     repo.read(&format!("live/.terragrunt-stack/{path}")).split_once('\n').unwrap().1.trim_end().to_owned()
 }
 
-fn git(repo: &Repo, line: &str) {
-    let line = format!("-c user.name=t -c user.email=t@example.com {line}");
-    repo.finish(repo.command_of("git".as_ref(), "catalog", &line), "").exits(0);
-}
-
 #[test]
 fn copies_sources_and_writes_values() {
     let repo =
@@ -120,7 +115,7 @@ fn the_next_generation_completes_one_that_was_cut_short() {
 fn fetches_from_git_or_from_the_source_map() {
     let repo = Repo::new(CATALOG);
     for line in ["init -q", "add .", "commit -qm one", "tag v1"] {
-        git(&repo, line);
+        repo.git("catalog", line);
     }
     repo.write("-- catalog/app/later.tf");
     let url = format!("git::file://{}", repo.path("catalog").display());

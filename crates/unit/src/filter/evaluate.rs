@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use paths::AbsPath;
 use pattern::Glob;
 
-use super::{Filters, Query, Term, Test};
+use super::{Filters, GitRange, Query, Term, Test};
 use crate::{ComponentKind, Discovery, Read, Unit};
 
 type Nodes = BTreeSet<usize>;
@@ -53,6 +53,7 @@ impl Filters {
             Test::Kind(kind) => Some(*kind == ComponentKind::Stack),
             Test::External(is_external) => Some(!is_external),
             Test::Source(_) => Some(false),
+            Test::Changed(_) => Some(!term.is_negated),
             Test::Reading(glob) => {
                 // What was read before a mistake still counts.
                 drop(file.stack());
@@ -131,6 +132,7 @@ impl Test {
                 let is_match = |file: &AbsPath| names(glob, file, &root);
                 discovery.files_read(&nodes).iter().map(|files| files.iter().any(is_match)).collect()
             }
+            Self::Changed(GitRange { changes: Some(changes), .. }) => discovery.affected(&nodes, changes),
             Self::Source(glob) => discovery.ask(&nodes, |found, unit| {
                 Ok(found.kind == ComponentKind::Unit
                     && unit.source()?.is_some_and(|source| glob.is_match(&source.address)))

@@ -6,7 +6,7 @@ use std::path::Path;
 use diag::{Diagnostic, SourceFile, Span};
 use pattern::{Glob, GlobDialect};
 
-use super::{Query, Reach, Term, Test};
+use super::{GitRange, Query, Reach, Term, Test};
 use crate::ComponentKind;
 
 const ATTRIBUTES: [&str; 5] = ["name", "type", "external", "reading", "source"];
@@ -63,11 +63,7 @@ impl<'a> Parser<'a> {
             return Test::path(path).map_err(|reason| Diagnostic::error(reason, span));
         }
         if self.rest.starts_with('[') {
-            let length = self.rest.find(']').map_or(self.rest.len(), |end| end + 1);
-            return Err(Diagnostic::error(
-                "Terrane cannot select units by their changes in git yet",
-                self.span(length),
-            ));
+            return self.git_range().map(Test::Changed);
         }
         let (word, span) = self.word("a name, a path or `attribute=value`")?;
         if self.eat("=") {
@@ -96,6 +92,17 @@ impl<'a> Parser<'a> {
             _ => glob(value).map(Test::Name),
         };
         test.map_err(|reason| Diagnostic::error(reason, span))
+    }
+
+    /// `[from...to]`, or `[from]` up to `HEAD`.
+    fn git_range(&mut self) -> Result<GitRange, Diagnostic> {
+        let end = self.rest.find(']').ok_or_else(|| Diagnostic::error("This `[` is never closed", self.span(1)))?;
+        let (text, span) = self.take(end + 1);
+        let (from, to) = text[1..end].split_once("...").unwrap_or((&text[1..end], "HEAD"));
+        if from.trim().is_empty() || to.trim().is_empty() {
+            return Err(Diagnostic::error("A commit is missing", span).help("Write `[main...HEAD]`, or `[main]`."));
+        }
+        Ok(GitRange { from: Some(from.trim().to_owned()), to: to.trim().to_owned(), changes: None })
     }
 
     /// What stands between a `{` and its `}`.

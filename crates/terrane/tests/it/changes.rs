@@ -1,0 +1,176 @@
+//! Selecting units by what changed in git.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::harness::Repo;
+
+const FILES: &str = r#"
+    -- .gitignore
+    .terragrunt-stack
+    -- root.hcl
+    inputs = { zone = file(find_in_parent_folders("zone.txt")) }
+    -- zone.txt
+    -- catalog.yaml
+    size: 1
+    -- policies/a.txt
+    -- greeting.tpl
+    -- prod.tfvars
+    -- modules/vpc/main.tf
+    module "label" { source = "../label" }
+    -- modules/vpc/templates/user.tpl
+    -- modules/label/main.tf
+    -- modules/dns/main.tf
+    -- live/vpc/terragrunt.hcl
+    include { path = find_in_parent_folders("root.hcl") }
+    terraform { source = "../../modules//vpc" }
+    inputs = { size = file("../../catalog.yaml") }
+    -- live/app/terragrunt.hcl
+    dependencies { paths = ["../vpc"] }
+    terraform {
+      source = "../../modules//dns"
+      extra_arguments "files" {
+        commands           = ["plan"]
+        required_var_files = ["${get_terragrunt_dir()}/../../prod.tfvars"]
+      }
+    }
+    inputs = {
+      policies = [for name in fileset("../../policies", "*") : file("../../policies/${name}")]
+      greeting = templatefile("../../greeting.tpl", {})
+    }
+    -- live/app/inner/terragrunt.hcl
+    -- live/app/inner/main.tf
+"#;
+
+/// On a branch of `main`, which has `files`.
+fn branch(files: &str) -> Repo {
+    let repo = Repo::new(files);
+    for line in ["init -qb main", "add -A", "commit -qm base", "checkout -qb change"] {
+        repo.git("", line);
+    }
+    repo
+}
+
+fn commit(repo: &Repo) {
+    repo.git("", "add -A");
+    repo.git("", "commit -qm change");
+}
+
+#[test]
+fn each_kind_of_change_reaches_its_units_and_no_others() {
+    let repo = branch(FILES);
+    for (file, expected) in [
+        ("catalog.yaml", "live/vpc: catalog.yaml -> read"),
+        ("live/zone.txt", "live/vpc: live/zone.txt -> read"),
+        ("policies/b.txt", "live/app: policies/b.txt -> read"),
+        ("prod.tfvars", "live/app: prod.tfvars -> read"),
+        ("modules/label/main.tf", "live/vpc: modules/label/main.tf -> module modules/label -> module modules/vpc"),
+        ("modules/vpc/templates/user.tpl", "live/vpc: modules/vpc/templates/user.tpl -> module modules/vpc"),
+        ("live/app/inner/notes/a.md", "live/app/inner: live/app/inner/notes/a.md -> in its directory"),
+        ("modules/other/main.tf", ""),
+    ] {
+        repo.write(&format!("-- {file}\n# changed"));
+        commit(&repo);
+        repo.run("find --filter [HEAD~1] --why").prints(expected);
+    }
+    repo.git("", "rm -q live/zone.txt");
+    commit(&repo);
+    repo.run("find --filter ...[HEAD~1...HEAD] --why").prints(
+        "
+        live/app: live/zone.txt -> looked for -> dependency live/vpc
+        live/vpc: live/zone.txt -> looked for
+        ",
+    );
+}
+
+#[test]
+fn later_commits_of_the_default_branch_do_not_count_and_a_removed_unit_is_named() {
+    let repo = branch(FILES);
+    repo.git("", "mv live/app/inner live/renamed");
+    commit(&repo);
+    repo.git("", "checkout -q main");
+    repo.write("-- catalog.yaml\nsize: 2");
+    commit(&repo);
+    repo.git("", "checkout -q change");
+    repo.run("find --filter-affected").prints("live/renamed").logs("live/app/inner was removed");
+    repo.run("run --filter-affected --filter-allow-destroy -- plan").fails_with("does not destroy removed units");
+}
+
+#[test]
+fn what_cannot_be_told_is_an_error() {
+    let repo = branch(FILES);
+    repo.run("find --filter [nowhere]").fails_with("git knows no commit `nowhere`");
+    repo.write("-- catalog.yaml\nsize: 2");
+    commit(&repo);
+    repo.git("", &format!("clone -q --depth 1 --no-single-branch file://{} shallow", repo.path("").display()));
+    repo.run_in("shallow", "find --filter [origin/main]").fails_with("--unshallow");
+}
+
+#[test]
+fn a_generated_unit_is_affected_through_its_stack() {
+    let repo = branch(
+        r#"
+        -- .gitignore
+        .terragrunt-stack
+        -- catalog/db/terragrunt.hcl
+        -- catalog/web/terragrunt.hcl
+        -- live/terragrunt.stack.hcl
+        unit "db" {
+          source = "../catalog/db"
+          path   = "db"
+        }
+        unit "web" {
+          source = "../catalog/web"
+          path   = "web"
+        }
+        "#,
+    );
+    repo.write("-- catalog/db/terragrunt.hcl\ninputs = {}");
+    commit(&repo);
+    repo.run_in("live", "stack generate").exits(0);
+    repo.run_in("live", "find --filter-affected --why")
+        .prints(".terragrunt-stack/db: ../catalog/db/terragrunt.hcl -> source ../catalog/db -> stack .");
+}
+
+/// The files that a generated unit may use, with the text that uses each.
+const SHARED: [(&str, &str); 6] = [
+    ("a.hcl", r#"read_terragrunt_config("../a.hcl").locals"#),
+    ("b.txt", r#"file("../b.txt")"#),
+    ("c.tpl", r#"templatefile("../c.tpl", {})"#),
+    ("d/new.txt", r#"fileset("../d", "*.txt")"#),
+    ("e.txt", r#"find_in_parent_folders("e.txt", "")"#),
+    ("f.txt", r#"fileexists("../f.txt")"#),
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn exactly_the_units_whose_configuration_or_module_changed_are_selected(
+        units in prop::collection::vec((prop::sample::subsequence(SHARED.to_vec(), 0..4), 0..3usize), 6),
+        edited in 0..SHARED.len() + 3,
+    ) {
+        let mut files = "-- a.hcl\n-- b.txt\n-- c.tpl\n-- d/old.txt\n-- m/0/main.tf\nmodule \"x\" { source = \"../1\" }\n-- m/1/main.tf\n-- m/2/main.tf\n".to_owned();
+        for (number, (uses, module)) in units.iter().enumerate() {
+            let uses: Vec<_> = uses.iter().map(|(_, text)| *text).collect();
+            files += &format!("-- u{number}/terragrunt.hcl\nterraform {{ source = \"../m//{module}\" }}\ninputs = {{ all = [{}] }}\n", uses.join(", "));
+        }
+        let repo = branch(&files);
+        let render = || repo.run("render --all --json").exits(0).stdout;
+        let before = render();
+        let edited_module = edited.checked_sub(SHARED.len());
+        let path = edited_module.map_or_else(|| SHARED[edited].0.to_owned(), |module| format!("m/{module}/more.tf"));
+        fs::write(repo.path(&path), "locals { a = 1 }\n").unwrap();
+        commit(&repo);
+
+        let after = render();
+        let differs = before.lines().zip(after.lines()).zip(&units).map(|((before, after), &(_, module))| {
+            before != after || edited_module == Some(module) || (edited_module, module) == (Some(1), 0)
+        });
+        let expected: BTreeSet<_> = differs.enumerate().filter(|&(_, differs)| differs).map(|(number, _)| format!("u{number}")).collect();
+        prop_assert_eq!(repo.run("find --filter-affected").exits(0).stdout.lines().map(str::to_owned).collect::<BTreeSet<_>>(), expected);
+    }
+}
