@@ -44,13 +44,29 @@ pub(crate) fn write(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
     fs::write(path, contents).at("write", path)
 }
 
+/// Writes a private file where the user has asked for one. A link, a pipe or a device, such as `/dev/stdout`, is
+/// written to and never replaced.
+pub fn write_output(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
+    if !fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return write_private(path, contents);
+    }
+    let mut file = private_options().create(true).truncate(true).open(path).at("write", path)?;
+    make_private(path)?;
+    file.write_all(contents).at("write", path)
+}
+
 /// Writes a file that only its owner can read.
-pub fn write_private(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
+pub(crate) fn write_private(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
     remove(path)?;
+    private_options().create_new(true).open(path).and_then(|mut file| file.write_all(contents)).at("write", path)
+}
+
+fn private_options() -> fs::OpenOptions {
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path).and_then(|mut file| file.write_all(contents)).at("write", path)
+    options.write(true);
+    options
 }
 
 /// Takes a regular file, if there is one, from everyone but its owner.

@@ -33,7 +33,7 @@ pub use engine::TERRAGRUNT_VERSION;
 pub use error::Error;
 pub use events::{Events, Level, Origin, Role, Stream};
 pub use fetcher::Fetcher;
-pub use files::write_private;
+pub use files::write_output;
 pub use inspect::Inspection;
 pub use install::{Missing, Modules};
 pub use outcome::{Info, Outcome};

@@ -89,6 +89,6 @@ impl Render {
         let path = unit.dir().join(self.out.as_deref().unwrap_or(default));
         fs::create_dir_all(path.dir()).map_err(|error| failure(format!("Cannot create {}: {error}", path.dir())))?;
         // Inputs hold secrets as often as not.
-        run::write_private(&path, text.as_bytes()).map_err(run::Error::into_diagnostics)
+        run::write_output(&path, text.as_bytes()).map_err(run::Error::into_diagnostics)
     }
 }

@@ -109,3 +109,13 @@ fn a_fault_in_a_shared_file_is_reported_once() {
     assert_eq!(found[0]["range"]["start"], serde_json::json!({"line": 4, "column": 21, "byte": 47}));
     assert_eq!(found[0]["snippet"]["code"], "inputs = { region = local.regoin }");
 }
+
+#[cfg(unix)]
+#[test]
+fn writes_through_a_link_and_leaves_it() {
+    let repo = Repo::new("-- terragrunt.hcl\ninputs = { a = 1 }\n-- target");
+    std::os::unix::fs::symlink(repo.path("target"), repo.path("link")).unwrap();
+    repo.run("render-json --terragrunt-json-out link").exits(0);
+    assert!(repo.path("link").is_symlink());
+    assert!(repo.read("target").contains(r#""inputs":{"a":1}"#));
+}
