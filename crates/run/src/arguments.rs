@@ -9,42 +9,38 @@ pub struct Arguments {
     operands: Vec<String>,
 }
 
-const SUBCOMMANDS: [&str; 13] = [
-    "delete",
-    "list",
-    "lock",
-    "mirror",
-    "mv",
-    "new",
-    "pull",
-    "push",
-    "replace-provider",
-    "rm",
-    "schema",
-    "select",
-    "show",
-];
+/// The commands whose next word is a subcommand.
+const GROUPS: [&str; 5] = ["env", "metadata", "providers", "state", "workspace"];
 
-const FLAGS_WITH_VALUES: [&str; 21] = [
+const FLAGS_WITH_VALUES: &[&str] = &[
     "-backend-config",
     "-backup",
+    "-backup-out",
     "-chdir",
     "-config",
     "-exclude",
     "-exclude-file",
     "-filter",
     "-from-module",
+    "-fs-mirror",
     "-generate-config-out",
+    "-id",
+    "-junit-xml",
     "-lock-timeout",
     "-lockfile",
+    "-net-mirror",
     "-out",
     "-parallelism",
+    "-plan",
     "-platform",
     "-plugin-dir",
     "-replace",
     "-state",
     "-state-out",
     "-target",
+    "-target-file",
+    "-test-directory",
+    "-type",
     "-var",
     "-var-file",
 ];
@@ -69,9 +65,7 @@ impl Arguments {
                 let value = words.next_if(|next| FLAGS_WITH_VALUES.contains(&&*flag) && !next.starts_with('-'));
                 self.flags.push(flag);
                 self.flags.extend(value);
-            } else if self.commands.is_empty()
-                || (self.commands.len() == 1 && self.flags.is_empty() && SUBCOMMANDS.contains(&&*word))
-            {
+            } else if self.commands.is_empty() || (self.commands.len() == 1 && GROUPS.contains(&self.command())) {
                 self.commands.push(word);
             } else {
                 self.operands.push(word);
@@ -177,6 +171,9 @@ mod tests {
             ("apply saved --no-color", "-lock=false", "apply -lock=false -no-color saved"),
             ("state rm a.b -backup x", "-lock-timeout 5m", "state rm -lock-timeout 5m -backup x a.b"),
             ("plan -replace a.b -out p", "-var a=1", "plan -var a=1 -replace a.b -out p"),
+            ("output list", "-no-color", "output -no-color list"),
+            ("metadata functions -json", "-no-color", "metadata functions -no-color -json"),
+            ("test -test-directory t -verbose", "-no-color", "test -no-color -test-directory t -verbose"),
             ("apply -destroy=true", "-input=false", "destroy -input=false"),
             ("apply -destroy=false", "-input=false", "apply -input=false -destroy=false"),
         ] {
