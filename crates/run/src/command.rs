@@ -27,6 +27,9 @@ impl Job<'_> {
             return self.init(dir, typed, &environment, role, wiring);
         }
         self.init_if_needed(dir, &module, typed, &environment)?;
+        if matches!(typed.command(), "apply" | "destroy" | "import" | "refresh") {
+            self.refuse_stranded_state(dir, &module, &environment)?;
+        }
         let wiring = if typed.command() == "console" && is_interactive() { Wiring::Terminal } else { wiring };
         self.invoke(dir, typed, &environment, role, wiring)
     }

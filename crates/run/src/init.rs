@@ -16,7 +16,7 @@ use crate::workdir::{INIT_MARKER, LOCK_FILE};
 use crate::{Arguments, Error};
 
 /// In the engine's data directory, so that deleting that asks for another `init`.
-const FINGERPRINT_FILE: &str = "terrane-init";
+pub(crate) const FINGERPRINT_FILE: &str = "terrane-init";
 /// Follows the fingerprint after `init -backend=false`.
 const NO_BACKEND: &str = " without the backend";
 
@@ -40,8 +40,11 @@ impl Init<'_> {
         files::remove(&self.data_dir().join(FINGERPRINT_FILE))
     }
 
-    /// Called after the hooks of `init`, which may have changed the module.
+    /// Called after the hooks of `init`, which may have changed the module. One that left modules out does not count.
     pub(crate) fn finish(&self, arguments: &Arguments) -> Result<(), Error> {
+        if arguments.switch("-get") == Some(false) {
+            return Ok(());
+        }
         let data_dir = self.data_dir();
         fs::create_dir_all(&data_dir).at("create", &data_dir)?;
         let note = if arguments.switch("-backend") == Some(false) { NO_BACKEND } else { "" };

@@ -6,10 +6,12 @@ use std::io::{self, BufRead, BufReader};
 
 use paths::AbsPath;
 
+use super::UNIT_MANIFEST;
 use super::listing::Listing;
 use super::seed::{Seed, has_state_name, is_state};
 use crate::Error;
 use crate::files::{self, At};
+use crate::init::FINGERPRINT_FILE;
 
 impl Listing {
     /// Where the files go when they are copied into `dir`. States are left out: what a manifest lists may be deleted.
@@ -91,12 +93,16 @@ pub(crate) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
     Ok(())
 }
 
-/// Empties `dir` of everything but states, and the choice of workspace that says which of them is in use.
+/// Empties `dir` of everything but states, the choice of workspace that says which of them is in use, and the manifests
+/// that tell where working directories are.
 pub(crate) fn clear(dir: &AbsPath) -> Result<(), Error> {
-    for (name, kind) in files::list(dir)? {
+    let entries = files::list(dir)?;
+    // `TF_DATA_DIR` can give it any name.
+    let is_data_dir = dir.name() == ".terraform" || entries.iter().any(|(name, _)| name == FINGERPRINT_FILE);
+    for (name, kind) in entries {
         let path = dir.join(&name);
         // In the engine's data directory, `terraform.tfstate` only describes the backend.
-        let is_kept = || if dir.name() == ".terraform" { name == "environment" } else { is_state(&path) };
+        let is_kept = || if is_data_dir { name == "environment" } else { name == UNIT_MANIFEST || is_state(&path) };
         if kind.is_dir() {
             clear(&path)?;
             let _ = fs::remove_dir(&path);

@@ -9,6 +9,7 @@ pub(crate) mod manifest;
 mod package;
 pub(crate) mod preview;
 pub(crate) mod seed;
+mod stranded;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -98,3 +98,14 @@ fn inits_that_may_fill_the_provider_cache_take_turns() {
     repo.unit(&format!("TF_PLUGIN_CACHE_DIR={} run --all --parallelism 3 -- plan", repo.path("cache").display()))
         .exits(0);
 }
+
+#[test]
+fn an_init_that_left_the_modules_out_is_not_enough() {
+    let repo = repo(&[
+        "-- unit/terragrunt.hcl\n-- unit/main.tf\n-- spy\n#!/bin/sh\n[ $1 = -version ] || echo $1 >>$(dirname $0)/calls",
+    ]);
+    for line in ["init -get=false", "plan", "plan"] {
+        repo.unit(line).exits(0);
+    }
+    assert_eq!(repo.calls(), "init init plan plan");
+}

@@ -46,3 +46,28 @@ fn a_state_that_lives_in_the_units_directory_is_no_conflict() {
     repo.unit("output -raw it").prints("c");
     assert_eq!(repo.calls(), "init apply apply apply output");
 }
+
+#[test]
+fn source_update_keeps_the_workspace_in_any_data_directory() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
+    repo.unit("TF_DATA_DIR=data workspace new blue").exits(0);
+    repo.unit("TF_DATA_DIR=data workspace show --source-update").exits(0).shows("spy: blue");
+}
+
+#[test]
+fn a_state_that_a_new_source_leaves_behind_stops_an_apply() {
+    let point_at = |source| format!("-- unit/terragrunt.hcl\nterraform {{ source = \"{source}\" }}");
+    let modules = ["one/a", "one/b", "two"].map(|dir| COUNTER.replace("unit/", &format!("{dir}/")));
+    let repo = repo(&[&modules.concat(), &point_at("../one//a")]);
+    repo.unit("apply -auto-approve").exits(0);
+    for source in ["../one//b", "../two"] {
+        let left = repo.working_dir().join("terraform.tfstate");
+        repo.write(&point_at(source));
+        repo.unit("apply -auto-approve --source-update").fails_with("left in another working directory");
+        std::fs::rename(left, repo.working_dir().join("terraform.tfstate")).unwrap();
+        repo.unit("apply -auto-approve").exits(0).shows("0 added");
+    }
+    repo.write(&point_at("../one//a"));
+    std::fs::write(repo.working_dir().join("terraform.tfstate"), "").unwrap();
+    repo.unit("apply -auto-approve").exits(0).shows("1 added");
+}
