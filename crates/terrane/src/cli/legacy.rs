@@ -35,7 +35,7 @@ const SPELLINGS: &[(Was, &str, &str)] = &[
     (Command, "hclfmt", "hcl fmt"),
     (Command, "hclvalidate", "hcl validate"),
     (Command, "validate-inputs", "hcl validate --inputs"),
-    (Command, "terragrunt-info", "info print"),
+    (Command, "terragrunt-info", "info print --old-keys"),
     (Command, "graph-dependencies", "dag graph"),
     (Command, "output-module-groups", "find --groups"),
     (BareCommand, "console", "run console"),
@@ -213,6 +213,17 @@ impl Replacement {
     fn new((was, _, new): (Was, &str, &'static str)) -> Self {
         let (name, value) = new.split_once('=').map_or((new, None), |(name, value)| (name, Some(value)));
         Self { was, name, value, is_opposite: was == OppositeVariable }
+    }
+
+    /// What the new flag must be given to mean `text`. In the old globs, `**/` stood for no directory too.
+    pub(super) fn values(&self, text: &str) -> Vec<String> {
+        const MOST_PARTS: usize = 8;
+        let is_glob = matches!(self.name, "queue-include-dir" | "queue-exclude-dir");
+        let mut parts = text.splitn(if is_glob { MOST_PARTS } else { 1 }, "**/");
+        let first = Vec::from_iter(parts.next().map(str::to_owned));
+        parts.fold(first, |starts, part| {
+            starts.iter().flat_map(|start| [format!("{start}**/{part}"), format!("{start}{part}")]).collect()
+        })
     }
 
     /// `written` is the flag with its dashes, or the variable.

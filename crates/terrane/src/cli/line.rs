@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use clap::{Arg, ArgAction, Command};
 
-use super::legacy::{self, OldSpelling};
+use super::legacy::{self, OldSpelling, Replacement};
 use super::variables::{self, Variable};
 use super::{SHORTCUTS, ignored};
 
@@ -154,11 +154,11 @@ impl Line {
             value.ok_or_else(|| format!("{word} needs a value"))
         };
         if let Some(arg) = grammar.flag(name) {
-            let setting = match arg.get_action().takes_values() {
-                true => Setting::Value(value_or_next()?),
-                false => Setting::Switch(switch(word, value)?),
-            };
-            self.set(arg, setting, None);
+            if arg.get_action().takes_values() {
+                self.set_value(arg, &value_or_next()?, old.as_ref(), None);
+            } else {
+                self.set(arg, Setting::Switch(switch(word, value)?), None);
+            }
         } else if let Some(takes_value) = ignored::flag(name).or_else(|| old.and(grammar.takes_value(name))) {
             // Before 1.0, every command took every flag.
             if takes_value {
@@ -196,29 +196,32 @@ impl Line {
             let Some(meaning) = variables::meaning(&variable, &self.command, |name| grammar.flag(name))? else {
                 continue;
             };
-            self.old_spellings.extend(meaning.old_spelling);
-            let (arg, text) = (meaning.arg, meaning.value);
+            let (arg, text, old, name) = (meaning.arg, meaning.value, meaning.old.as_ref(), variable.name.as_str());
+            self.old_spellings.extend(old.map(|old| old.spelling(name)));
             if self.flags.iter().any(|flag| Some(flag.name.as_str()) == arg.get_long()) {
                 continue;
             }
-            let settings = match arg.get_action() {
-                ArgAction::Append => text.split(',').map(|it| Setting::Value(it.to_owned())).collect(),
-                action if action.takes_values() => vec![Setting::Value(text.to_owned())],
-                _ => vec![Setting::Switch(switch(&variable.name, Some(text))?)],
-            };
-            for setting in settings {
-                self.set(arg, setting, Some(variable.name.clone()));
+            match arg.get_action() {
+                ArgAction::Append => text.split(',').for_each(|text| self.set_value(arg, text, old, Some(name))),
+                action if action.takes_values() => self.set_value(arg, text, old, Some(name)),
+                _ => self.set(arg, Setting::Switch(switch(name, Some(text))?), Some(name)),
             }
         }
         Ok(())
     }
 
-    fn set(&mut self, arg: &Arg, setting: Setting, variable: Option<String>) {
+    fn set_value(&mut self, arg: &Arg, text: &str, old: Option<&Replacement>, variable: Option<&str>) {
+        for value in old.map_or_else(|| vec![text.to_owned()], |old| old.values(text)) {
+            self.set(arg, Setting::Value(value), variable);
+        }
+    }
+
+    fn set(&mut self, arg: &Arg, setting: Setting, variable: Option<&str>) {
         let name = arg.get_long().unwrap_or_default().to_owned();
         if matches!(setting, Setting::Switch(_)) {
             self.flags.retain(|flag| flag.name != name);
         }
-        self.flags.push(Flag { name, setting, variable });
+        self.flags.push(Flag { name, setting, variable: variable.map(str::to_owned) });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clap::Arg;
 
-use super::legacy::{self, OldSpelling};
+use super::legacy::{self, Replacement};
 use super::line::switch;
 
 pub(super) struct Variable {
@@ -13,7 +13,7 @@ pub(super) struct Variable {
 pub(super) struct Meaning<'a> {
     pub(super) arg: &'a Arg,
     pub(super) value: &'a str,
-    pub(super) old_spelling: Option<OldSpelling>,
+    pub(super) old: Option<Replacement>,
 }
 
 /// The variables that may set a flag, today's spellings first. An empty one counts as unset.
@@ -42,7 +42,7 @@ pub(super) fn meaning<'a>(
             Some(implied) => implied,
             None => &variable.value,
         };
-        return Ok(Some(Meaning { arg, value, old_spelling: Some(old.spelling(&variable.name)) }));
+        return Ok(Some(Meaning { arg, value, old: Some(old) }));
     }
 
     // `list` and `render` put their name before their own flags, which are those under no heading.
@@ -52,5 +52,5 @@ pub(super) fn meaning<'a>(
         let own = prefix.and_then(|prefix| flag(name.strip_prefix(prefix.as_str())?.strip_prefix('-')?));
         own.filter(is_own).or_else(|| flag(name).filter(|arg| !is_own(arg)))
     });
-    Ok(arg.map(|arg| Meaning { arg, value: &variable.value, old_spelling: None }))
+    Ok(arg.map(|arg| Meaning { arg, value: &variable.value, old: None }))
 }

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::Args;
 use diag::Diagnostics;
 use run::Error;
-use serde_json::json;
+use serde_json::Value;
 
 use crate::failure::Outcome;
 use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
@@ -13,6 +13,9 @@ use crate::workspace::Workspace;
 #[derive(Args)]
 #[command(after_help = "Example:\n  cd \"$(terrane info print | jq -r .working_dir)\"")]
 pub(crate) struct InfoPrint {
+    /// Name the fields as `terragrunt-info` did
+    #[arg(long, hide = true)]
+    old_keys: bool,
     #[command(flatten)]
     scope: ScopeFlags,
     #[command(flatten)]
@@ -28,14 +31,17 @@ impl InfoPrint {
         for unit in self.scope.units(&workspace, &runner)? {
             match errors.absorb(runner.info(&unit).map_err(Error::into_diagnostics)) {
                 Some(info) => {
-                    let fields = json!({
-                        "config_path": unit.as_str(),
-                        "download_dir": info.download_dir.as_str(),
-                        "iam_role": info.iam_role.unwrap_or_default(),
-                        "terraform_binary": info.engine,
-                        "terraform_command": "print",
-                        "working_dir": info.working_dir.as_str(),
-                    });
+                    let fields = [
+                        ("config_path", "ConfigPath", unit.as_str()),
+                        ("download_dir", "DownloadDir", info.download_dir.as_str()),
+                        ("iam_role", "IamRole", info.iam_role.as_deref().unwrap_or_default()),
+                        ("terraform_binary", "TerraformBinary", &info.engine),
+                        ("terraform_command", "TerraformCommand", "print"),
+                        ("working_dir", "WorkingDir", info.working_dir.as_str()),
+                    ];
+                    let fields = Value::from_iter(
+                        fields.map(|(new, old, value)| (if self.old_keys { old } else { new }, value)),
+                    );
                     session.print(format!("{fields:#}\n"));
                 }
                 None if self.queue.fail_fast => break,

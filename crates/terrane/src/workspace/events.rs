@@ -61,12 +61,26 @@ impl<'a> Terminal<'a> {
     }
 
     fn log_lines(&self, origin: &Origin, level: Level, text: &[u8]) {
-        let (unit, program) = (Some(origin.unit), Some((origin.program, origin.arguments)));
+        let arguments = without_values(origin.arguments);
+        let (unit, program) = (Some(origin.unit), Some((origin.program, &arguments[..])));
         let is_blank = |line: &&str| strip_str(line).next().is_none();
         for message in String::from_utf8_lossy(text).lines().filter(|line| !is_blank(line)) {
             self.session.log.write(&Entry { level, unit, program, message });
         }
     }
+}
+
+/// The engine's arguments as a log may show them: variables and backend settings are where secrets go.
+fn without_values(arguments: &[String]) -> Vec<String> {
+    let holds_value = |flag: &str| matches!(flag, "-var" | "-backend-config");
+    let masked = |setting: &str| setting.split_once('=').map_or(setting.to_owned(), |(name, _)| format!("{name}=***"));
+    let before = std::iter::once("").chain(arguments.iter().map(String::as_str));
+    let shown = arguments.iter().zip(before).map(|(word, before)| match word.split_once('=') {
+        Some((flag, setting)) if holds_value(flag) => format!("{flag}={}", masked(setting)),
+        _ if holds_value(before) => masked(word),
+        _ => word.clone(),
+    });
+    shown.collect()
 }
 
 impl Events for Terminal<'_> {

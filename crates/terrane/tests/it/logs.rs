@@ -56,3 +56,9 @@ fn closed_streams_end_nothing() {
     assert!(command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
     assert_eq!(repo.read("report.csv").matches(",succeeded,").count(), 2);
 }
+
+#[test]
+fn the_engines_arguments_are_logged_without_secrets() {
+    let line = "plan --log-custom-format %tf-command-args -var a=1 -var=b=2 -backend-config=key=3 -var-file=x";
+    repo().run_in("a", line).prints("plan -var a=*** -var=b=*** -backend-config=key=*** -var-file=x");
+}

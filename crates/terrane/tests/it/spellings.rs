@@ -71,6 +71,8 @@ fn old_spellings() {
         &[
             ("run-all plan -lock=false", "a: plan -lock=false -input=false\nb: plan -lock=false -input=false"),
             ("--terragrunt-parallelism 1 run-all --terragrunt-exclude-dir a validate", "b: validate"),
+            ("run-all validate --terragrunt-exclude-dir **/a", "b: validate"),
+            ("TERRAGRUNT_EXCLUDE_DIR=c,./**/b run-all validate", "a: validate"),
             ("destroy-all --terragrunt-non-interactive", "b: destroy -auto-approve\na: destroy -auto-approve"),
             ("TF_INPUT=false apply-all --terragrunt-include-dir=a", "a: apply -input=false -auto-approve"),
             ("TERRAGRUNT_AUTO_APPROVE=false TERRAGRUNT_NON_INTERACTIVE=true spin-up", "a: apply\nb: apply"),
@@ -102,4 +104,9 @@ fn an_engine_block_is_refused_only_under_its_experiment() {
     repo.run("validate").exits(0);
     repo.run("validate --experiment iac-engine").fails_with("cannot run an engine plugin");
     repo.run("validate --experiment-mode --no-engine").exits(0);
+}
+
+#[test]
+fn terragrunt_info_has_its_old_keys() {
+    repo().run_in("a", "terragrunt-info").exits(0).shows(r#""WorkingDir": "[ROOT]/a/.terragrunt-cache/"#);
 }
