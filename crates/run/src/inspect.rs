@@ -3,7 +3,7 @@
 use diag::Diagnostics;
 use parking_lot::Mutex;
 use paths::AbsPath;
-use unit::{Environment, Printed, Programs, Purpose, Request, Unit};
+use unit::{Environment, Programs, Purpose, Request, Unit};
 
 use crate::job::Preamble;
 use crate::{Arguments, Error, Runner};
@@ -13,7 +13,7 @@ pub struct Inspection<T> {
     pub answer: Result<T, Diagnostics>,
     pub warnings: Diagnostics,
     /// What `run_cmd` has to show.
-    pub printed: Vec<Printed>,
+    pub printed: Vec<String>,
 }
 
 impl Runner<'_> {
@@ -40,15 +40,15 @@ impl Runner<'_> {
 
 struct Deferred<'a> {
     runner: &'a Runner<'a>,
-    printed: Mutex<Vec<Printed>>,
+    printed: Mutex<Vec<String>>,
 }
 
 impl Programs for Deferred<'_> {
-    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<Printed, String> {
+    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<String, String> {
         Programs::run(self.runner, command, dir, environment)
     }
 
-    fn echo(&self, printed: &Printed) {
-        self.printed.lock().push(printed.clone());
+    fn echo(&self, printed: &str) {
+        self.printed.lock().push(printed.to_owned());
     }
 }

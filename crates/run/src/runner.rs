@@ -5,7 +5,7 @@ use module::Loader;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use source::Store;
-use unit::{Environment, Outputs, Printed, Programs, Repository};
+use unit::{Environment, Outputs, Programs, Repository};
 
 use crate::engine::Engines;
 use crate::error::ending;
@@ -77,7 +77,12 @@ impl<'a> Runner<'a> {
 
     /// As [`Self::run`], but gives the engine's standard output instead of showing it.
     pub fn capture(&self, unit: &AbsPath, arguments: &Arguments) -> Result<Vec<u8>, Error> {
-        let mut job = Job::start(self, unit, arguments, arguments.command())?;
+        self.capture_for(unit, arguments, arguments.command())
+    }
+
+    /// `typed` is the user's command, which decides whether mocks are allowed.
+    pub(crate) fn capture_for(&self, unit: &AbsPath, arguments: &Arguments, typed: &str) -> Result<Vec<u8>, Error> {
+        let mut job = Job::start(self, unit, arguments, typed)?;
         job.is_background = true;
         let workdir = job.prepare()?;
         job.capture(&workdir, arguments)
@@ -126,26 +131,22 @@ impl<'a> Runner<'a> {
 }
 
 impl Programs for Runner<'_> {
-    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<Printed, String> {
+    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<String, String> {
         let (program, arguments) = command.split_first().ok_or("no program is named")?;
         let arguments: Vec<_> = arguments.iter().map(|&argument| argument.to_owned()).collect();
         let origin = Origin { unit: dir, program, arguments: &arguments, role: Role::Other };
-        let process = Process { origin, dir, environment, wiring: Wiring::Silent };
+        let process = Process { origin, dir, environment, wiring: Wiring::Captured };
         let ended = process.run(self).map_err(|error| error.to_string())?;
         let [stdout, stderr] = [&ended.stdout, &ended.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         if ended.status.success() {
-            Ok(Printed { stdout: stdout.into(), stderr: stderr.into() })
+            Ok(stdout.into())
         } else {
             Err(format!("`{program}` {}\n{stderr}", ending(ended.status)).trim_end().to_owned())
         }
     }
 
-    fn echo(&self, printed: &Printed) {
+    fn echo(&self, printed: &str) {
         let origin = Origin { unit: self.current_dir(), program: "run_cmd", arguments: &[], role: Role::Other };
-        for (stream, text) in [(Stream::Stdout, &printed.stdout), (Stream::Stderr, &printed.stderr)] {
-            if !text.is_empty() {
-                self.events.output(&origin, stream, text.as_bytes());
-            }
-        }
+        self.events.output(&origin, Stream::Stdout, printed.as_bytes());
     }
 }

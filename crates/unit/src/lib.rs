@@ -42,7 +42,7 @@ pub use functions::signatures;
 pub use reads::Read;
 pub use render::to_hcl;
 pub use repository::Repository;
-pub use request::{Environment, OldSpelling, Outputs, Printed, Programs, Purpose, Request, Settings};
+pub use request::{Environment, OldSpelling, Outputs, Programs, Purpose, Request, Settings};
 pub use stack::{Component, ComponentKind, GeneratedFile, Stack};
 pub use unit::Unit;
 

@@ -2,7 +2,6 @@
 //! which `unit` reaches programs and state.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use diag::Diagnostics;
 use paths::AbsPath;
@@ -100,16 +99,10 @@ pub trait Outputs: Sync {
 
 /// Runs the programs that a configuration names.
 pub trait Programs: Sync {
-    /// Runs `command` in `dir` without a shell, with `environment` added to that of the process. The error says why
-    /// it could not start or how it failed, with what it wrote to standard error.
-    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<Printed, String>;
+    /// Runs `command` in `dir` without a shell, with `environment` added to that of the process, and gives its standard
+    /// output. Its standard error is shown as it comes. The error says why it could not start or how it failed.
+    fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<String, String>;
 
     /// Shows the user what a program printed. Called once for each run, and only when rendering or running.
-    fn echo(&self, printed: &Printed);
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Printed {
-    pub stdout: Arc<str>,
-    pub stderr: Arc<str>,
+    fn echo(&self, printed: &str);
 }

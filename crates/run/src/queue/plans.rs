@@ -53,7 +53,8 @@ impl Queue<'_> {
     }
 
     fn write_json(&self, unit: &Found, plan: &str, file: &AbsPath) -> Result<(), Error> {
-        let json = self.runner.capture(&unit.file, &Arguments::new(["show", "-json", plan]))?;
+        let json =
+            self.runner.capture_for(&unit.file, &Arguments::new(["show", "-json", plan]), self.typed.command())?;
         files::create_private_dir(&file.dir())?;
         files::write_private(file, &json)
     }

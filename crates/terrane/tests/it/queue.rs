@@ -41,7 +41,7 @@ fn repo() -> Repo {
         dependency "db" {
           config_path  = "../db"
           mock_outputs = { name = "mock" }
-          mock_outputs_allowed_terraform_commands = ["plan", "show"]
+          mock_outputs_allowed_terraform_commands = ["plan"]
         }
         inputs = { name = "app on ${dependency.db.outputs.name}" }
         "#,
@@ -129,6 +129,13 @@ fn saved_plans_are_private_and_are_what_is_applied() {
     repo.write("-- vpc/then\nexit 1");
     repo.run("plan --filter vpc --out-dir plans").exits(1);
     assert!(!repo.path("plans/vpc/tfplan.tfplan").exists());
+}
+
+#[test]
+fn a_plan_with_mocks_can_be_saved_as_json() {
+    let repo = repo();
+    repo.run("plan --filter app --json-out-dir json").exits(0);
+    assert!(repo.read("json/app/tfplan.json").contains("app on mock"));
 }
 
 #[test]

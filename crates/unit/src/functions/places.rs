@@ -136,7 +136,7 @@ impl Caller<'_> {
             None => {
                 let command = ["git", "rev-parse", "--show-toplevel"];
                 let printed = unit.request.programs.run(&command, &unit.dir, unit.request.environment);
-                AbsPath::new(printed.map_err(Error::new)?.stdout.trim_end()).map_err(Error::new)?
+                AbsPath::new(printed.map_err(Error::new)?.trim_end()).map_err(Error::new)?
             }
         };
         known.insert(unit.dir.clone(), root.clone());

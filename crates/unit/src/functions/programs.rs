@@ -7,14 +7,14 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 
 use super::Caller;
+use crate::Read;
 use crate::table::Table;
-use crate::{Printed, Read};
 
 /// By directory, or by none for a global one, and command.
 pub(crate) type ProgramRuns = Table<(Option<AbsPath>, Vec<String>), Arc<Mutex<Option<Run>>>>;
 
 pub(crate) struct Run {
-    printed: Printed,
+    printed: String,
     echoed: bool,
 }
 
@@ -50,11 +50,9 @@ eval::functions! {
                 unknown.insert(Run { printed: printed.map_err(Error::new)?, echoed: false })
             }
         };
-        let Printed { stdout, stderr } = &run.printed;
         if unit.request.purpose.outputs().is_some() && !std::mem::replace(&mut run.echoed, true) {
-            let stdout = if quiet { Arc::default() } else { stdout.clone() };
-            unit.request.programs.echo(&Printed { stdout, stderr: stderr.clone() });
+            unit.request.programs.echo(if quiet { "" } else { &run.printed });
         }
-        Ok(stdout.strip_suffix('\n').unwrap_or(stdout).to_owned())
+        Ok(run.printed.strip_suffix('\n').unwrap_or(&run.printed).to_owned())
     }
 }

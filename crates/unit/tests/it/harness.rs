@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use diag::{Diagnostic, Diagnostics, Renderer};
 use paths::AbsPath;
 use tempfile::TempDir;
-use terrane_unit::{Environment, Outputs, Printed, Programs, Purpose, Repository, Request, Settings, UNIT_FILE, Unit};
+use terrane_unit::{Environment, Outputs, Programs, Purpose, Repository, Request, Settings, UNIT_FILE, Unit};
 use value::{Value, json};
 
 /// A name that is not a file's stands for the `terragrunt.hcl` in that directory.
@@ -111,15 +111,15 @@ impl Outputs for World {
 
 /// Every program prints its arguments, and `write NAME TEXT` also writes that file.
 impl Programs for World {
-    fn run(&self, command: &[&str], dir: &AbsPath, _: &Environment) -> Result<Printed, String> {
+    fn run(&self, command: &[&str], dir: &AbsPath, _: &Environment) -> Result<String, String> {
         self.log.lock().unwrap().push(format!("{} in {}", command.join(" "), dir.relative_to(&self.root)));
         if let ["write", name, text] = command {
             fs::write(dir.join(name), text).unwrap();
         }
-        Ok(Printed { stdout: format!("{}\n", command[1..].join(" ")).into(), ..Printed::default() })
+        Ok(format!("{}\n", command[1..].join(" ")))
     }
 
-    fn echo(&self, printed: &Printed) {
-        self.log.lock().unwrap().push(format!("echo {:?}", printed.stdout));
+    fn echo(&self, printed: &str) {
+        self.log.lock().unwrap().push(format!("echo {printed:?}"));
     }
 }

@@ -169,6 +169,18 @@ fn a_terminal_can_answer_the_prompt_and_use_the_console() {
     }
 }
 
+#[test]
+fn run_cmd_can_ask_a_question() {
+    let repo = repo(&[r#"
+        -- unit/terragrunt.hcl
+        inputs = { code = run_cmd("--terragrunt-quiet", "sh", "-c", "printf Code: >&2; read code; echo $code") }
+    "#]);
+    let mut child = repo.unit_command("render --json").spawn().unwrap();
+    read_until(child.stderr.as_mut().unwrap(), "Code:");
+    child.stdin.take().unwrap().write_all(b"42\n").unwrap();
+    assert!(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().contains(r#"{"code":"42"}"#));
+}
+
 fn read_until(reader: &mut impl Read, text: &str) {
     let mut seen = Vec::new();
     while !seen.ends_with(text.as_bytes()) {
