@@ -73,11 +73,7 @@ impl Interrupts {
         self.check().map_err(|_| io::ErrorKind::Interrupted)?;
         command.spawn().inspect(|child| {
             let mut relay = self.relay.lock();
-            relay.add(child);
-            // A signal that came during the start may have missed the program, which has done nothing yet.
-            if let Some(signal) = self.received() {
-                super::relay::send(child.id(), signal);
-            }
+            relay.add(child.id(), self.received());
         })
     }
 

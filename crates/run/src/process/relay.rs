@@ -24,6 +24,9 @@ pub(super) struct Relay {
     listening: bool,
     witness: Option<Witness>,
     running: Vec<u32>,
+    /// The programs that got the first signal as they started, before it was passed on to the others.
+    served: Vec<u32>,
+    has_passed_on: bool,
 }
 
 pub(super) fn start(relay: &Arc<Mutex<Relay>>) -> io::Result<()> {
@@ -48,8 +51,13 @@ impl Relay {
         }
     }
 
-    pub(super) fn add(&mut self, child: &Child) {
-        self.running.push(child.id());
+    /// A signal that came `meanwhile`, during the start, may have missed the program, which has done nothing yet.
+    pub(super) fn add(&mut self, id: u32, meanwhile: Option<Signal>) {
+        self.running.push(id);
+        if let Some(signal) = meanwhile {
+            send(id, signal);
+            self.served.extend((!self.has_passed_on).then_some(id));
+        }
     }
 
     fn pass_on(&mut self, signal: Signal) {
@@ -58,13 +66,21 @@ impl Relay {
             None => signal == Signal::Interrupt && io::stdin().is_terminal(),
         };
         self.prepare();
+        let owed = self.take_owed();
         if !reached_the_group {
-            self.running.iter().for_each(|&id| send(id, signal));
+            owed.into_iter().for_each(|id| send(id, signal));
         }
+    }
+
+    /// The programs that have yet to get the signal that is being passed on.
+    fn take_owed(&mut self) -> Vec<u32> {
+        self.has_passed_on = true;
+        let served = std::mem::take(&mut self.served);
+        self.running.iter().copied().filter(|id| !served.contains(id)).collect()
     }
 }
 
-pub(super) fn send(id: u32, signal: Signal) {
+fn send(id: u32, signal: Signal) {
     let signal = match signal {
         Signal::Interrupt => rustix::process::Signal::INT,
         Signal::Terminate => rustix::process::Signal::TERM,
@@ -103,5 +119,18 @@ impl Witness {
             && self.0.stdout.take().is_some_and(|mut pipe| pipe.read_exact(&mut [0]).is_ok());
         let _ = self.0.wait();
         answered
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_was_signalled_at_its_start_is_owed_only_the_next_signal() {
+        let (mut relay, mut child) = (Relay::default(), Command::new("sleep").arg("60").spawn().unwrap());
+        relay.add(child.id(), Some(Signal::Terminate));
+        assert!(!child.wait().unwrap().success());
+        assert_eq!([relay.take_owed(), relay.take_owed()], [vec![], vec![child.id()]]);
     }
 }

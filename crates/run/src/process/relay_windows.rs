@@ -14,14 +14,12 @@ pub(super) struct Relay;
 impl Relay {
     pub(super) fn prepare(&mut self) {}
 
-    pub(super) fn add(&mut self, _: &Child) {}
+    pub(super) fn add(&mut self, _: u32, _: Option<Signal>) {}
 }
 
 pub(super) fn start(_: &Arc<Mutex<Relay>>) -> io::Result<()> {
     Ok(())
 }
-
-pub(super) fn send(_: u32, _: Signal) {}
 
 pub(super) fn has_ended(_: &Child) -> bool {
     false
