@@ -19,6 +19,14 @@ cargo xtask demo            build Terrane and apply a copy of examples/
 cargo xtask bench get [BIN] time a release build, or BIN, against `tofu get`
 cargo xtask test [ARGS]     run every test; ARGS go to `cargo test` in place of `--workspace`";
 
+/// What the demo shows, and how. The long output comes first, so that the rest stays on the screen.
+const TOUR: [(&str, &str); 4] = [
+    ("Apply every unit, each as soon as its dependencies are done", "apply --all --non-interactive --summary-per-unit"),
+    ("The units, and what each depends on", "list --long --dag --dependencies"),
+    ("Any expression, as a unit sees it", "eval --working-dir staging/app dependency.network.outputs"),
+    ("What a unit has made", "output --working-dir production/app"),
+];
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match dispatch(&arguments) {
@@ -50,10 +58,13 @@ fn demo(root: &Path) -> Result<()> {
         fs::remove_dir_all(&copy).with_context(|| format!("cannot remove {}", copy.display()))?;
     }
     copy_folder(&root.join("examples"), &copy).context("cannot copy the examples")?;
-    let apply = ["run", "--all", "--non-interactive", "--", "apply"];
-    let terrane = ["run", "--package", "terrane", "--"];
-    run(cargo().args(terrane).args(apply).current_dir(copy.join("live")).env("PATH", path))?;
-    eprintln!("\nThe applied example is in {}", copy.display());
+    run(cargo().args(["build", "--package", "terrane"]).current_dir(root))?;
+    for (purpose, line) in TOUR {
+        eprintln!("\n# {purpose}\n$ terrane {line}");
+        let terrane = ["run", "--quiet", "--package", "terrane", "--"];
+        run(cargo().args(terrane).args(line.split(' ')).current_dir(copy.join("live")).env("PATH", &path))?;
+    }
+    eprintln!("\nThe applied example is in {}. Its README.md has more to try.", copy.display());
     Ok(())
 }
 
