@@ -55,6 +55,9 @@ impl PackageLayer<'_> {
                 Ok(())
             })
         })?;
+        // An `ignore` block must not let the engine run what an earlier source left here.
+        let version = version
+            .ok_or_else(|| Diagnostic::error(format!("Cannot run without {}", self.source), self.job.source_span()))?;
         if !dir.as_path().is_dir() {
             let summary = format!("{} has no directory `{}`", self.source, self.source.subdir);
             return Err(Diagnostic::error(summary, self.job.source_span()).into());
@@ -63,7 +66,7 @@ impl PackageLayer<'_> {
             // Terragrunt will find the version current, and has no other way to learn that the module changed.
             files::write(&dir.join(INIT_MARKER), b"")?;
         }
-        version.map_or(Ok(()), |version| files::write(&version_file, version.as_bytes()))
+        files::write(&version_file, version.as_bytes())
     }
 
     fn is_current(&self, version: &[u8]) -> Result<bool, Error> {

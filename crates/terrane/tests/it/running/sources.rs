@@ -108,3 +108,19 @@ fn flags_redirect_the_source() {
     repo.unit("plan --source-map git::file:///absent/modules.git=../checkout").shows("\"local\"");
     repo.unit("plan --source ../checkout//typo").fails_with("has no directory `typo`");
 }
+
+#[test]
+fn an_ignored_failure_to_fetch_does_not_run_the_old_files() {
+    let repo = repo(&[r#"
+        -- unit/terragrunt.hcl
+        terraform { source = "git::file://${get_terragrunt_dir()}/../module?ref=${get_env("REF", "v1")}" }
+        errors {
+          ignore "all" { ignorable_errors = [".*"] }
+        }
+        -- module/main.tf
+    "#]);
+    repo.shell("module", "git init -q && git add . && git commit -qm first && git tag v1");
+    assert_eq!(repo.working_files(), "main.tf terragrunt.hcl");
+    repo.unit("REF=v2 apply -auto-approve").fails_with("Cannot run without");
+    assert_eq!(repo.calls(), "");
+}
