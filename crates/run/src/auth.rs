@@ -1,10 +1,10 @@
 //! The identity that a unit's programs run with.
 
+use cloud::aws::{self, Aws, Credentials, WebIdentity};
 use diag::Diagnostic;
 use paths::AbsPath;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use unit::Environment;
+use unit::{AwsFact, Environment, IamRole};
 
 use crate::job::Job;
 use crate::process::{Judged, Process, Wiring};
@@ -15,7 +15,17 @@ use crate::{Error, Origin, Role, Runner};
 struct Answer {
     envs: Option<Environment>,
     aws_credentials: Option<AwsCredentials>,
-    aws_role: Option<IgnoredAny>,
+    aws_role: Option<AwsRole>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AwsRole {
+    #[serde(rename = "roleARN")]
+    arn: String,
+    role_session_name: Option<String>,
+    duration: Option<u32>,
+    web_identity_token: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -43,43 +53,88 @@ impl Runner<'_> {
         // The parser's own message could quote a secret.
         let answer: Answer = serde_json::from_slice(&ended.stdout).map_err(|_| {
             refusal("did not print what is expected")
-                .help("It must print a JSON object with `envs` or `awsCredentials`.")
+                .help("It must print a JSON object with `envs`, `awsCredentials` or `awsRole`.")
         })?;
         let mut environment = answer.envs.unwrap_or_default();
-        match answer.aws_credentials {
-            Some(aws) if aws.access_key_id.is_empty() || aws.secret_access_key.is_empty() => {
+        match (answer.aws_credentials, answer.aws_role) {
+            (Some(aws), _) if aws.access_key_id.is_empty() || aws.secret_access_key.is_empty() => {
                 return Err(refusal("gave empty AWS credentials").into());
             }
-            Some(aws) => {
-                let variables = [
-                    ("AWS_ACCESS_KEY_ID", aws.access_key_id),
-                    ("AWS_SECRET_ACCESS_KEY", aws.secret_access_key),
-                    ("AWS_SECURITY_TOKEN", aws.session_token.clone()),
-                    ("AWS_SESSION_TOKEN", aws.session_token),
-                ];
-                environment.extend(variables.map(|(name, value)| (name.to_owned(), value)));
+            (Some(AwsCredentials { access_key_id, secret_access_key, session_token }), _) => {
+                let session_token = Some(session_token);
+                environment.extend(variables(Credentials { access_key_id, secret_access_key, session_token }));
             }
-            None if answer.aws_role.is_some() => return Err(cannot_assume("the auth provider's `awsRole`", unit)),
-            None => {}
+            (None, Some(AwsRole { arn, role_session_name: session_name, duration: seconds, web_identity_token })) => {
+                let role = IamRole { arn: Some(arn), seconds, session_name, web_identity_token, ..IamRole::default() };
+                self.assume(role, unit, &mut environment)?;
+            }
+            (None, None) => {}
         }
         Ok(environment)
+    }
+
+    /// A unit's own settings, under the flags.
+    pub(crate) fn role_for(&self, own: IamRole) -> IamRole {
+        self.settings.iam_role.clone().or(own)
+    }
+
+    pub(crate) fn aws_fact(
+        &self,
+        fact: AwsFact,
+        own: &IamRole,
+        environment: &Environment,
+    ) -> Result<String, cloud::Error> {
+        let aws = self.aws(self.role_for(own.clone()), environment)?;
+        Ok(match fact {
+            AwsFact::AccountAlias => aws.account_alias()?,
+            AwsFact::AccountId => aws.caller_identity()?.account,
+            AwsFact::Arn => aws.caller_identity()?.arn,
+            AwsFact::UserId => aws.caller_identity()?.user_id,
+        })
+    }
+
+    /// Puts the role's credentials in the place of those that `environment` has.
+    fn assume(&self, role: IamRole, unit: &AbsPath, environment: &mut Environment) -> Result<(), Error> {
+        let credentials = self.aws(role, environment).and_then(|aws| aws.credentials());
+        let failure = |error| Diagnostic::error(format!("Cannot get the credentials of {}: {error}", unit.dir()), None);
+        environment.extend(variables(credentials.map_err(failure)?));
+        Ok(())
+    }
+
+    fn aws(&self, role: IamRole, environment: &Environment) -> Result<Aws, cloud::Error> {
+        let client = self.client_with(environment);
+        let proof = |text: String| {
+            if client.path(&text).is_file() { WebIdentity::File(text) } else { WebIdentity::Token(text) }
+        };
+        let role = role.arn.map(|arn| aws::Role {
+            arn,
+            seconds: role.seconds.filter(|&seconds| seconds > 0),
+            session_name: role.session_name.filter(|name| !name.is_empty()),
+            web_identity: role.web_identity_token.filter(|token| !token.is_empty()).map(proof),
+            ..aws::Role::default()
+        });
+        Aws::new(&client, aws::Config { roles: role.into_iter().collect(), ..aws::Config::default() })
     }
 }
 
 impl Job<'_> {
-    pub(crate) fn iam_role(&self) -> Option<&str> {
-        let roles = [&self.runner.settings.iam_role, &self.config.options.iam_role];
-        roles.into_iter().flatten().map(String::as_str).find(|role| !role.is_empty())
-    }
-
-    /// Running without the unit's role could change the wrong account.
-    pub(crate) fn check_identity(&self) -> Result<(), Error> {
-        self.iam_role().map_or(Ok(()), |role| Err(cannot_assume(role, &self.config.path)))
+    /// From here on the unit's programs run under its `iam_role`. Called once.
+    pub(crate) fn assume_role(&mut self) -> Result<(), Error> {
+        let role = self.runner.role_for(self.config.options.role());
+        if role.arn.is_none() {
+            return Ok(());
+        }
+        self.runner.assume(role, &self.config.path, &mut self.environment)
     }
 }
 
-fn cannot_assume(role: &str, unit: &AbsPath) -> Error {
-    Diagnostic::error(format!("Terrane cannot assume {role} for {unit} yet"), None)
-        .help("Assume the role before the run, or in the provider's and the backend's own `assume_role`.")
-        .into()
+fn variables(credentials: Credentials) -> [(String, String); 4] {
+    let token = credentials.session_token.unwrap_or_default();
+    let variables = [
+        ("AWS_ACCESS_KEY_ID", credentials.access_key_id),
+        ("AWS_SECRET_ACCESS_KEY", credentials.secret_access_key),
+        ("AWS_SECURITY_TOKEN", token.clone()),
+        ("AWS_SESSION_TOKEN", token),
+    ];
+    variables.map(|(name, value)| (name.to_owned(), value))
 }

@@ -10,6 +10,8 @@ use value::{Kind, Value, hcl};
 use crate::Error;
 use crate::module::Module;
 
+pub(crate) const HOW_TO_CREATE: &str = "Create it with --backend-bootstrap, or with `terrane backend bootstrap`.";
+
 /// Settings for creating a bucket, which the engine does not know.
 const S3_BOOTSTRAP_KEYS: [&str; 21] = [
     "accesslogging_bucket_name",

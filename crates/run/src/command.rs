@@ -62,7 +62,7 @@ impl Job<'_> {
         environment: &Environment,
     ) -> Result<(), Error> {
         if !(Init { job: self, dir, environment }).is_needed(module, typed.command())? {
-            return Ok(());
+            return self.bootstrap_if_asked(dir, environment, false);
         }
         if self.runner.settings.no_auto_init {
             self.say(Level::Warn, format_args!("`init` may be needed, and automatic `init` is off"));
@@ -91,11 +91,13 @@ impl Job<'_> {
     ) -> Result<Output, Error> {
         let init = Init { job: self, dir, environment };
         let environment = self.with_env_vars(environment.clone(), "init");
-        if self.runner.settings.backend_bootstrap && self.config.remote_state.is_some() {
-            self.say(Level::Warn, format_args!("Terrane cannot create a backend yet, so this one must exist already"));
+        if typed.switch("-backend") != Some(false) {
+            self.bootstrap_if_asked(dir, &environment, true)?;
         }
         init.begin()?;
-        let ended = self.invoke(dir, typed, &environment, role, wiring)?;
+        let ended = self
+            .invoke(dir, typed, &environment, role, wiring)
+            .inspect_err(|error| self.advise_on_bucket(dir, &environment, error))?;
         init.finish(typed)?;
         Ok(ended)
     }

@@ -18,6 +18,11 @@ pub trait Events: Sync {
     /// How the download of a package, which may serve many units, is going.
     fn progress(&self, _package: &str, _progress: source::Progress) {}
 
+    /// Whether the user agrees. Where nobody can be asked, they do not.
+    fn confirm(&self, _question: fmt::Arguments<'_>) -> bool {
+        false
+    }
+
     /// What a program wrote, byte for byte: one or more whole lines with their line feeds. The last lacks its line
     /// feed only when the program ended or paused there, as it does at a prompt, and must be shown at once.
     fn output(&self, origin: &Origin<'_>, stream: Stream, text: &[u8]);

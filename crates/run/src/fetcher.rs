@@ -25,8 +25,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn fetcher_with(&'a self, added: &Environment, engine: Engine) -> Fetcher<'a> {
-        let environment = self.environment().clone().into_iter().chain(added.clone()).collect();
-        Fetcher { runner: self, client: self.client.with_environment(environment), engine }
+        Fetcher { runner: self, client: self.client_with(added), engine }
     }
 }
 

@@ -3,7 +3,8 @@
 use diag::Diagnostics;
 use parking_lot::Mutex;
 use paths::AbsPath;
-use unit::{Environment, Programs, Purpose, Request, Unit};
+use unit::{AwsFact, Environment, IamRole, Programs, Purpose, Request, Unit};
+use value::Value;
 
 use crate::job::Preamble;
 use crate::{Arguments, Error, Runner};
@@ -46,6 +47,14 @@ struct Deferred<'a> {
 impl Programs for Deferred<'_> {
     fn run(&self, command: &[&str], dir: &AbsPath, environment: &Environment) -> Result<String, String> {
         Programs::run(self.runner, command, dir, environment)
+    }
+
+    fn ask_aws(&self, fact: AwsFact, role: &IamRole, environment: &Environment) -> Result<Value, String> {
+        self.runner.ask_aws(fact, role, environment)
+    }
+
+    fn decrypt(&self, file: &AbsPath, contents: &[u8], environment: &Environment) -> Result<Value, String> {
+        self.runner.decrypt(file, contents, environment)
     }
 
     fn echo(&self, printed: &str) {

@@ -126,9 +126,9 @@ impl<'a> Job<'a> {
         arguments: &Arguments,
         typed: &str,
     ) -> Result<Self, Error> {
-        let job = Self::evaluate(runner, unit, arguments, typed)?;
+        let mut job = Self::evaluate(runner, unit, arguments, typed)?;
         job.check_versions()?;
-        job.check_identity()?;
+        job.assume_role()?;
         if let Some(plugin) = job.config.engine.as_ref().filter(|_| runner.settings.wants_engine_plugins) {
             let error = Diagnostic::error("Terrane cannot run an engine plugin", plugin.origin.span);
             return Err(error.help("With --no-engine, it runs OpenTofu or Terraform itself.").into());
@@ -218,6 +218,11 @@ impl<'a> Job<'a> {
         };
         let source = address.and_then(|address| Source::parse(&address, &self.dir));
         source.map_err(|error| Diagnostic::error(error.to_string(), self.source_span()).into())
+    }
+
+    /// Where the engine runs. It need not exist.
+    pub(crate) fn working_dir(&self) -> Result<AbsPath, Error> {
+        Ok(self.source()?.working_dir(&self.dir, &self.download_dir()).dir)
     }
 
     pub(crate) fn source_span(&self) -> Option<Span> {

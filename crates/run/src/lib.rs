@@ -3,6 +3,7 @@
 mod arguments;
 mod auth;
 mod backend;
+mod buckets;
 mod command;
 mod engine;
 mod error;
@@ -25,6 +26,7 @@ pub mod queue;
 mod recovery;
 mod runner;
 mod settings;
+mod sops;
 mod stacks;
 mod workdir;
 

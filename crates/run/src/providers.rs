@@ -139,12 +139,15 @@ impl Launch<'_> {
             return Err("reading states is switched off".into());
         }
         let backend = Backend::initialized_in(data_dir)?.unwrap_or_default();
-        let location = backend
-            .locate(self.dir, &self.job.workspace(self.environment, data_dir).map_err(|error| error.to_string())?)?;
-        Ok(Box::new(move || match location.read() {
+        let workspace = &self.job.workspace(self.environment, data_dir).map_err(|error| error.to_string())?;
+        let client = &self.job.runner.client_with(self.environment);
+        let store = backend.store(state::Place { working_dir: self.dir, workspace, client })?;
+        let is_local = backend.kind == "local";
+        Ok(Box::new(move || match store.read() {
             Ok(Some(state)) => state.resource_types().ok(),
             // The engine makes an empty file to lock, and refuses one that is cut short.
-            Ok(None) | Err(StateError::Truncated) => Some(Vec::new()),
+            Err(StateError::Truncated) if is_local => Some(Vec::new()),
+            Ok(None) => Some(Vec::new()),
             Err(_) => None,
         }))
     }

@@ -5,14 +5,17 @@ use module::Loader;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use source::Store;
-use unit::{Environment, Outputs, Programs, Repository};
+use unit::{AwsFact, Environment, IamRole, Outputs, Programs, Repository};
+use value::Value;
 
+use crate::buckets::Bootstrapped;
 use crate::engine::Engines;
 use crate::error::ending;
 use crate::job::Job;
 use crate::module::Parsed;
 use crate::outputs::{OutputCache, OutputReader};
 use crate::process::{Judged, Process, Wiring};
+use crate::sops::Decrypted;
 use crate::workdir::Workdir;
 use crate::{Arguments, Error, Events, Info, Interrupts, Origin, Outcome, Role, Settings, Stream};
 
@@ -32,6 +35,8 @@ pub struct Runner<'a> {
     pub(crate) engines: Engines,
     pub(crate) providers: provider::Providers,
     pub(crate) outputs: OutputCache,
+    pub(crate) decrypted: Decrypted,
+    pub(crate) bootstrapped: Bootstrapped,
     /// The working directories that `--source-update` has emptied.
     pub(crate) cleared: Mutex<HashSet<AbsPath>>,
 }
@@ -45,7 +50,7 @@ impl<'a> Runner<'a> {
     ) -> Self {
         let store = Store::new(&repository.settings().environment);
         let (client, loader) = (cloud::Client::new(Environment::new()), Loader::new(Arc::clone(repository.sources())));
-        let (parsed, engines, providers, outputs, cleared) = Default::default();
+        let (parsed, engines, providers, outputs, decrypted, bootstrapped, cleared) = Default::default();
         Self {
             settings,
             repository,
@@ -58,6 +63,8 @@ impl<'a> Runner<'a> {
             engines,
             providers,
             outputs,
+            decrypted,
+            bootstrapped,
             cleared,
         }
     }
@@ -101,7 +108,7 @@ impl<'a> Runner<'a> {
         let mut job = Job::evaluate(self, unit, &Arguments::new(["print"]), "print")?;
         job.recover(|| job.run_read_config_hooks())?;
         let working_dir = Workdir::prepare(&mut job)?.dir;
-        let iam_role = job.iam_role().map(str::to_owned);
+        let iam_role = self.role_for(job.config.options.role()).arn;
         Ok(Info { download_dir: job.download_dir(), iam_role, engine: job.engine, working_dir })
     }
 
@@ -125,6 +132,11 @@ impl<'a> Runner<'a> {
         &self.repository.settings().environment
     }
 
+    /// One that sees what a program would that is given `added`.
+    pub(crate) fn client_with(&self, added: &Environment) -> cloud::Client {
+        self.client.with_environment(self.environment().clone().into_iter().chain(added.clone()).collect())
+    }
+
     pub(crate) fn current_dir(&self) -> &'a AbsPath {
         &self.repository.settings().current_dir
     }
@@ -143,6 +155,14 @@ impl Programs for Runner<'_> {
         } else {
             Err(format!("`{program}` {}\n{stderr}", ending(ended.status)).trim_end().to_owned())
         }
+    }
+
+    fn ask_aws(&self, fact: AwsFact, role: &IamRole, environment: &Environment) -> Result<Value, String> {
+        self.aws_fact(fact, role, environment).map(|text| text.as_str().into()).map_err(|error| error.to_string())
+    }
+
+    fn decrypt(&self, file: &AbsPath, contents: &[u8], environment: &Environment) -> Result<Value, String> {
+        self.decrypt_once(file, contents, environment)
     }
 
     fn echo(&self, printed: &str) {

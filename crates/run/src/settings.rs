@@ -24,10 +24,14 @@ pub struct Settings {
     pub inputs_debug: bool,
     /// `--auth-provider-cmd`
     pub auth_provider_cmd: Option<String>,
-    /// `--iam-assume-role`
-    pub iam_role: Option<String>,
+    /// `--iam-assume-role` and its companions, each of which beats the unit's own setting.
+    pub iam_role: unit::IamRole,
     /// `--backend-bootstrap`
     pub backend_bootstrap: bool,
+    /// `--backend-require-bootstrap`: no bucket may be created.
+    pub backend_require_bootstrap: bool,
+    /// `--disable-bucket-update`
+    pub disable_bucket_update: bool,
     /// `--experiment iac-engine`. Without it, an `engine` block means nothing.
     pub wants_engine_plugins: bool,
 }

@@ -1,14 +1,23 @@
 //! Where a backend keeps a workspace's state.
 
+mod azure;
+mod gcs;
+mod http;
+mod s3;
+mod s3_login;
+
 use std::fs::File;
-use std::{fmt, io};
+use std::io;
 
 use paths::AbsPath;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use value::{Value, json};
 
-use crate::{Snapshot, StateError};
+pub(crate) use self::{azure::Azure, gcs::Gcs, http::Http, s3::S3};
+use crate::settings::Settings;
+use crate::store::Holder;
+use crate::{StateError, Store};
 
 /// A `backend` block, wherever it was written.
 #[derive(Clone, Debug)]
@@ -18,19 +27,26 @@ pub struct Backend {
     pub settings: Value,
 }
 
-/// Why only the engine can tell where a state is.
-#[derive(Debug, thiserror::Error)]
+/// How the engine would be started.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub working_dir: &'a AbsPath,
+    pub workspace: &'a str,
+    /// With the engine's environment.
+    pub client: &'a cloud::Client,
+}
+
+/// Why only the engine can tell where a state is, or read it.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error("Terrane does not read the `{0}` backend")]
     Kind(String),
     #[error("Terrane does not understand the backend's setting `{0}`")]
     Setting(String),
-}
-
-/// A state that can be read without the engine.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Location {
-    File(AbsPath),
+    #[error("the backend has no `{0}`")]
+    Missing(&'static str),
+    #[error(transparent)]
+    Cloud(#[from] cloud::Error),
 }
 
 /// What a module with no `backend` block has.
@@ -59,8 +75,24 @@ impl Backend {
         Ok(Some(Self { kind, settings: json::parse(config.get()).map_err(|_| StateError::Malformed)? }))
     }
 
-    /// Where the state of `workspace` is, for an engine that runs in `working_dir`.
-    pub fn locate(&self, working_dir: &AbsPath, workspace: &str) -> Result<Location, Unreadable> {
+    /// The state of one workspace. This makes no request, and succeeds whenever its place can be told. A setting that
+    /// is not understood keeps the state only from being read or changed.
+    pub fn store(&self, place: Place<'_>) -> Result<Store, Unreadable> {
+        let client = place.client.clone().in_directory(place.working_dir.as_path());
+        let settings = Settings::new(&self.settings, &client);
+        let holder = match self.kind.as_str() {
+            "s3" => Holder::S3(Box::new(S3::new(&settings, place.workspace)?)),
+            "gcs" => Holder::Gcs(Gcs::new(&settings, place.workspace)?),
+            "azurerm" => Holder::Azure(Azure::new(&settings, place.workspace)?),
+            "http" => Holder::Http(Http::new(&settings, place.workspace)?),
+            _ => Holder::File(self.local_file(place.working_dir, place.workspace)?),
+        };
+        let doubt = settings.doubt().filter(|_| self.kind != "local");
+        Ok(Store { holder, doubt })
+    }
+
+    /// Where the `local` backend keeps the state of `workspace`, for an engine that runs in `working_dir`.
+    pub fn local_file(&self, working_dir: &AbsPath, workspace: &str) -> Result<AbsPath, Unreadable> {
         if self.kind != "local" {
             return Err(Unreadable::Kind(self.kind.clone()));
         }
@@ -73,31 +105,14 @@ impl Backend {
                 _ => return Err(Unreadable::Setting(name.to_string())),
             }
         }
-        Ok(Location::File(match workspace {
+        Ok(match workspace {
             "default" => working_dir.join(path),
             _ => working_dir.join(workspace_dir).join(workspace).join("terraform.tfstate"),
-        }))
+        })
     }
 }
 
-impl Location {
-    /// `None` only when there is definitely no state here.
-    pub fn read(&self) -> Result<Option<Snapshot>, StateError> {
-        match self {
-            Self::File(path) => open(path)?.map(Snapshot::read).transpose(),
-        }
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::File(path) => path.fmt(f),
-        }
-    }
-}
-
-fn open(path: &AbsPath) -> io::Result<Option<File>> {
+pub(crate) fn open(path: &AbsPath) -> io::Result<Option<File>> {
     match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         opened => opened.map(Some),

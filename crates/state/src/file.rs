@@ -28,6 +28,12 @@ pub enum StateError {
     Version(u64),
     #[error("the output `{0}` is not of its stated type")]
     Output(String),
+    #[error(transparent)]
+    Cloud(#[from] cloud::Error),
+    #[error(transparent)]
+    Unreadable(#[from] crate::Unreadable),
+    #[error("it does not have the digest that the DynamoDB table `{0}` holds for it")]
+    Digest(String),
 }
 
 impl From<serde_json::Error> for StateError {

@@ -1,5 +1,6 @@
 //! One module for each command, holding its flags and a `run` method. To add one, add a variant and an arm below.
 
+mod backend;
 mod cache;
 mod check;
 mod completions;
@@ -28,6 +29,7 @@ mod tree;
 
 use clap::Subcommand;
 
+pub(crate) use self::run::confirm::ask;
 use crate::failure::Outcome;
 use crate::session::Session;
 
@@ -43,6 +45,9 @@ pub(crate) enum Command {
     /// Work with the units that stack files generate
     #[command(subcommand)]
     Stack(Stack),
+    /// Create the backend, or move or delete a state
+    #[command(subcommand)]
+    Backend(backend::Backend),
     /// Print the paths of units and stacks, for scripts
     #[command(visible_alias = "fd")]
     Find(find::Find),
@@ -132,6 +137,7 @@ impl Command {
             Self::Stack(Stack::Clean(command)) => command.run(session),
             Self::Stack(Stack::Run(command)) => command.for_all().run(session),
             Self::Stack(Stack::Output(command)) => command.run(session),
+            Self::Backend(command) => command.run(session),
             Self::Find(command) => command.run(session),
             Self::List(command) => command.run(session),
             Self::Dag(Dag::Graph(command)) => command.run(session),

@@ -61,7 +61,15 @@ impl<'a> Workspace<'a> {
             no_color: session.flags.no_color,
             inputs_debug: flags.inputs_debug,
             auth_provider_cmd: flags.auth_provider_cmd.clone(),
-            iam_role: flags.iam_assume_role.clone(),
+            iam_role: unit::IamRole {
+                arn: flags.iam_assume_role.clone().filter(|arn| !arn.is_empty()),
+                seconds: flags.iam_assume_role_duration,
+                session_name: flags.iam_assume_role_session_name.clone(),
+                web_identity_token: flags.iam_assume_role_web_identity_token.clone(),
+                ..unit::IamRole::default()
+            },
+            backend_require_bootstrap: flags.backend_require_bootstrap,
+            disable_bucket_update: flags.disable_bucket_update,
             backend_bootstrap: flags.backend_bootstrap,
             wants_engine_plugins: (flags.experimental_engine || session.flags.tries("iac-engine")) && !flags.no_engine,
         };

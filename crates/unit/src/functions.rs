@@ -1,5 +1,6 @@
 //! Calls from a configuration: Terragrunt's own functions, and the standard ones with the repository's caches.
 
+mod clouds;
 mod constants;
 mod files;
 mod invocation;
@@ -28,11 +29,12 @@ pub(crate) struct Caller<'a> {
 
 type Own = Function<fn(&Caller<'_>, &[Value]) -> Result<Value>>;
 
-static TOPICS: [(&str, &[Own]); 5] = [
+static TOPICS: [(&str, &[Own]); 6] = [
     ("Places", places::FUNCTIONS),
     ("Other files", reading::FUNCTIONS),
     ("The invocation", invocation::FUNCTIONS),
     ("Programs", programs::FUNCTIONS),
+    ("Clouds and secrets", clouds::FUNCTIONS),
     ("Constants and helpers", constants::FUNCTIONS),
 ];
 

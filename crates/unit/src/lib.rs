@@ -33,7 +33,7 @@ mod unit;
 pub use changes::Changes;
 pub use config::{
     BackendFile, Config, Dependency, DependencyPath, EnginePlugin, Errors, Exclude, ExtraArguments, Feature, Generate,
-    Hook, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
+    Hook, IamRole, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
 pub use dependencies::{Edge, Edges};
 pub use discovery::{Because, Cause, Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
@@ -42,7 +42,7 @@ pub use functions::signatures;
 pub use reads::Read;
 pub use render::to_hcl;
 pub use repository::Repository;
-pub use request::{Environment, OldSpelling, Outputs, Programs, Purpose, Request, Settings};
+pub use request::{AwsFact, Environment, OldSpelling, Outputs, Programs, Purpose, Request, Settings};
 pub use stack::{Component, ComponentKind, GeneratedFile, Stack};
 pub use unit::Unit;
 

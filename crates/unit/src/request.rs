@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use diag::Diagnostics;
 use paths::AbsPath;
-use value::Value;
+use value::{Type, Value};
+
+use crate::IamRole;
 
 /// Environment variables by name.
 pub type Environment = BTreeMap<String, String>;
@@ -52,13 +54,23 @@ pub struct Request<'a> {
     pub environment: &'a Environment,
     /// `--source`, as it applies to this unit.
     pub source: Option<&'a str>,
+    /// Whether the evaluation is to find `iam_role`, so that the AWS functions run without it.
+    pub precedes_role: bool,
 }
 
 impl<'a> Request<'a> {
     /// A request with no engine command.
     pub fn new(purpose: Purpose<'a>, programs: &'a dyn Programs) -> Self {
         static NONE: Environment = Environment::new();
-        Self { purpose, programs, arguments: &[], typed_command: "", environment: &NONE, source: None }
+        Self {
+            purpose,
+            programs,
+            arguments: &[],
+            typed_command: "",
+            environment: &NONE,
+            source: None,
+            precedes_role: false,
+        }
     }
 
     pub(crate) fn command(&self) -> &'a str {
@@ -105,4 +117,22 @@ pub trait Programs: Sync {
 
     /// Shows the user what a program printed. Called once for each run, and only when rendering or running.
     fn echo(&self, printed: &str);
+
+    /// A string, asked for under `role`. It stays unknown with a handle that reaches no cloud.
+    fn ask_aws(&self, _fact: AwsFact, _role: &IamRole, _environment: &Environment) -> Result<Value, String> {
+        Ok(Value::unknown(Type::String))
+    }
+
+    /// The text in a sops file that has these contents. It stays unknown with a handle that holds no keys.
+    fn decrypt(&self, _file: &AbsPath, _contents: &[u8], _environment: &Environment) -> Result<Value, String> {
+        Ok(Value::unknown(Type::String))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum AwsFact {
+    AccountId,
+    AccountAlias,
+    Arn,
+    UserId,
 }

@@ -130,6 +130,10 @@ impl<'a> Unit<'a> {
     }
 
     /// `terraform.source` alone, without the hooks and arguments around it.
+    pub(crate) fn iam_role(&self) -> Result<crate::IamRole, Diagnostics> {
+        Ok(self.section()?.unwrap_or_default())
+    }
+
     pub fn source(&self) -> Result<Option<ModuleSource>, Diagnostics> {
         self.section()
     }

@@ -8,8 +8,23 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-pub(crate) const FOR_TESTS: &[Tool<'_>] =
-    &[GIT, GNUPG, MERCURIAL, MINIO, OPENSSL, TOFU, TERRAFORM, TFLINT, LOCAL_PROVIDER, RANDOM_PROVIDER];
+pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
+    GIT,
+    GNUPG,
+    MERCURIAL,
+    MINIO,
+    OPENSSL,
+    TOFU,
+    TERRAFORM,
+    TFLINT,
+    LOCAL_PROVIDER,
+    RANDOM_PROVIDER,
+    MOTO,
+    GCS,
+    AZURITE,
+    SOPS,
+    AGE,
+];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
 
@@ -52,6 +67,17 @@ const RANDOM_PROVIDER: Tool<'_> = Tool {
 
 const TFLINT: Tool<'_> = Tool { program: "tflint", version: "0.62.1", sources: &[Source::CondaForge("tflint")] };
 
+const MOTO: Tool<'_> = Tool { program: "moto_server", version: "5.2.7", sources: &[Source::PyPi("moto[server]")] };
+
+const GCS: Tool<'_> =
+    Tool { program: "gcp-storage-emulator", version: "2026.7.19", sources: &[Source::PyPi("gcp-storage-emulator")] };
+
+const AZURITE: Tool<'_> = Tool { program: "azurite-blob", version: "3.35.0", sources: &[Source::Npm("azurite")] };
+
+const SOPS: Tool<'_> = Tool { program: "sops", version: "3.13.1", sources: &[Source::CondaForge("go-sops")] };
+
+const AGE: Tool<'_> = Tool { program: "age-keygen", version: "1.3.1", sources: &[Source::CondaForge("age")] };
+
 pub(crate) struct Tool<'a> {
     pub(crate) program: &'a str,
     /// The one to install. A program that is already on PATH is used whatever its version.
@@ -63,6 +89,8 @@ pub(crate) struct Tool<'a> {
 pub(crate) enum Source<'a> {
     /// A package's name.
     CondaForge(&'a str),
+    PyPi(&'a str),
+    Npm(&'a str),
     /// The address of the folder that holds the maker's archives and their checksums.
     Release(&'a str),
 }
@@ -114,6 +142,12 @@ impl Toolbox {
             }
             let installed = match source {
                 Source::CondaForge(package) => self.install_with_conda(package, tool.version, &prefix),
+                Source::PyPi(package) => install_with_pip(package, tool.version, &prefix),
+                Source::Npm(package) => {
+                    let install =
+                        ["install", "--silent", "--global", &format!("{package}@{}", tool.version), "--prefix"];
+                    crate::run(Command::new("npm").args(install).arg(&prefix))
+                }
                 Source::Release(folder) => crate::release::install(tool, folder, &prefix.join("bin")),
             };
             match installed {
@@ -132,6 +166,11 @@ impl Toolbox {
         let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
         crate::run(Command::new(conda).args(create).arg(prefix).arg(format!("{package}={version}")))
     }
+}
+
+fn install_with_pip(package: &str, version: &str, prefix: &Path) -> Result<()> {
+    crate::run(Command::new("python3").args(["-m", "venv"]).arg(prefix))?;
+    crate::run(Command::new(prefix.join("bin/pip")).args(["install", "--quiet", &format!("{package}=={version}")]))
 }
 
 pub(crate) fn executable(program: &str) -> String {

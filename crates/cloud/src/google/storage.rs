@@ -89,7 +89,7 @@ impl Bucket {
         let url = format!("{}/upload/storage/v1/b/{}/o", Parts::of(&self.endpoint).origin(), escape(&self.name));
         let request = Request::new("POST", url).query("uploadType", "media").query("name", name);
         let request = kms_key.iter().fold(request, |request, key| request.query("kmsKeyName", key));
-        match self.call(self.keyed(request.query("ifGenerationMatch", "0").body("application/json", json))) {
+        match self.call(self.keyed(request.query("ifGenerationMatch", "0").body("text/plain", json))) {
             Err(error) if error.status() == Some(412) => Ok(false),
             written => self.in_bucket(written).map(|_| true),
         }

@@ -1,7 +1,7 @@
 //! Reading a state without the engine, only where that must give the engine's answer. Each error says why not.
 
 use paths::AbsPath;
-use state::{Backend, Location};
+use state::{Backend, Location, Place, StateError, Store};
 use value::Value;
 
 use crate::backend;
@@ -10,7 +10,7 @@ use crate::module::Module;
 use crate::workdir::Workdir;
 
 /// A reason to ask the engine.
-pub(super) type Doubt = Box<dyn std::error::Error>;
+pub(crate) type Doubt = Box<dyn std::error::Error>;
 
 impl Job<'_> {
     /// The outputs in the state that `remote_state` names. The working directory need not exist.
@@ -19,7 +19,7 @@ impl Job<'_> {
         if remote_state.encryption.as_ref().is_some_and(|settings| settings.members().next().is_some()) {
             return Err("the state is encrypted".into());
         }
-        let dir = self.source()?.working_dir(&self.dir, &self.download_dir()).dir;
+        let dir = self.working_dir()?;
         let backend = backend::for_engine(remote_state);
         if remote_state.generate.is_none() && backend.kind == "local" && backend.settings.get("path").is_none() {
             return Err("the module may say where the state is".into());
@@ -54,23 +54,39 @@ impl Job<'_> {
         {
             return Err("a variable of the engine's bears on the state".into());
         }
-        let data_dir = self.data_dir(&self.environment, dir);
-        let workspace = self.workspace(&self.environment, &data_dir)?;
-        let locate = |backend: &Backend| backend.locate(dir, &workspace);
-        let location = locate(backend)?;
-        let initialized = Backend::initialized_in(&data_dir)?;
-        if initialized.as_ref().map(locate).transpose()?.is_some_and(|previous| previous != location) {
+        let store = self.store(backend, dir)?;
+        let location = store.location();
+        let initialized = Backend::initialized_in(&self.data_dir(&self.environment, dir))?;
+        let previous = initialized.as_ref().map(|backend| self.store(backend, dir)).transpose()?;
+        if previous.is_some_and(|previous| previous.location() != location) {
             return Err("the backend has changed since `init`".into());
         }
-        if let Some(state) = location.read()? {
-            return Ok(state.outputs()?);
+        let outputs = store.read().and_then(|state| state.map(|state| state.outputs()).transpose());
+        let explain = |error| match error {
+            StateError::Cloud(cloud::Error::NoBucket(_)) => format!("{location}: {error}. {}", backend::HOW_TO_CREATE),
+            _ => format!("{location}: {error}"),
+        };
+        if let Some(outputs) = outputs.map_err(explain)? {
+            return Ok(outputs);
         }
-        let Location::File(path) = &location;
-        let awaits_seed = path.is_within(dir) && self.dir.join(&path.relative_to(dir)).as_path().exists();
+        let is_seed = |path: &AbsPath| path.is_within(dir) && self.dir.join(&path.relative_to(dir)).as_path().exists();
+        let awaits_seed = matches!(&location, Location::File(path) if is_seed(path));
         let awaits_migration = initialized.is_none() && dir.join("terraform.tfstate").as_path().exists();
         if awaits_seed || awaits_migration {
             return Err(format!("a state has yet to be moved to {location}").into());
         }
         Ok(Value::empty_object())
+    }
+
+    /// The state of the workspace that an engine in `dir` would be in.
+    pub(crate) fn store(&self, backend: &Backend, dir: &AbsPath) -> Result<Store, Doubt> {
+        let workspace = &self.workspace(&self.environment, &self.data_dir(&self.environment, dir))?;
+        // Copying the environment is more work than reading a small local state.
+        let client = if backend.kind == "local" {
+            self.runner.client.clone()
+        } else {
+            self.runner.client_with(&self.environment)
+        };
+        Ok(backend.store(Place { working_dir: dir, workspace, client: &client })?)
     }
 }

@@ -19,22 +19,30 @@ fn output_json() -> Arguments {
 }
 
 impl<'a> OutputReader<'a> {
-    pub(super) fn climb(&self, unit: &AbsPath) -> Result<Value, Error> {
-        if let Some(job) = self.backend_of(unit)?
-            && let Some(remote_state) = &job.config.remote_state
+    /// `reason` is told why the state was not read directly.
+    pub(super) fn climb(&self, unit: &AbsPath, reason: &mut Option<Doubt>) -> Result<Value, Error> {
+        if let Some(mut job) = self.backend_of(unit)?
+            && let Some(remote_state) = &job.config.remote_state.clone()
+            && !remote_state.disable_dependency_optimization
         {
+            let is_local = remote_state.backend == "local";
+            if !is_local {
+                job.assume_role()?;
+            }
             match job.configured_outputs() {
                 Ok(outputs) => return Ok(outputs),
-                Err(doubt) => job.explain(&doubt),
+                Err(doubt) => job.explain(reason.insert(doubt)),
             }
-            job.check_identity()?;
-            let dir = job.source()?.working_dir(&job.dir, &job.download_dir()).dir;
+            if is_local {
+                job.assume_role()?;
+            }
+            let dir = job.working_dir()?;
             if job.data_dir(&job.environment, &dir).join("terraform.tfstate").as_path().exists() {
                 return decode(&job.bare_engine(&dir, &["output", "-json"])?, &job);
             }
             // From a temporary directory, a relative path to a local state would lead nowhere.
             let path = remote_state.config.get("path").and_then(Value::as_str);
-            if remote_state.backend != "local" || path.is_some_and(|path| AbsPath::new(path).is_ok()) {
+            if !is_local || path.is_some_and(|path| AbsPath::new(path).is_ok()) {
                 let block = backend::block(remote_state)?;
                 return job.outputs_from_backend_alone(&block);
             }
@@ -43,24 +51,27 @@ impl<'a> OutputReader<'a> {
         job.is_background = true;
         let workdir = job.prepare()?;
         job.module_outputs(&workdir).or_else(|doubt| {
-            job.explain(&doubt);
+            job.explain(reason.insert(doubt));
             decode(&job.capture(&workdir, &output_json())?, &job)
         })
     }
 
     /// The unit with only what it takes to find its state: no inputs, hooks or arguments. `None` when that needs
-    /// other outputs, or the unit wants a full run.
-    pub(super) fn backend_of(&self, unit: &AbsPath) -> Result<Option<Job<'a>>, Error> {
+    /// other outputs.
+    pub(crate) fn backend_of(&self, unit: &AbsPath) -> Result<Option<Job<'a>>, Error> {
         let preamble = Preamble::new(self.runner, unit, &output_json())?;
         let parts = {
             let survey =
                 self.runner.repository.unit(unit, preamble.request(self.runner, Purpose::Survey, self.typed_command));
-            let remote_state =
-                survey.remote_state().ok().flatten().filter(|state| !state.disable_dependency_optimization);
+            let remote_state = survey.remote_state().ok();
             remote_state.and_then(|state| Some((state, survey.options().ok()?, survey.source().ok()?)))
         };
         let Some((remote_state, options, source)) = parts else { return Ok(None) };
-        let origins = [Some(remote_state.origin), Some(options.origin), source.as_ref().map(|source| source.origin)];
+        let origins = [
+            remote_state.as_ref().map(|state| state.origin),
+            Some(options.origin),
+            source.as_ref().map(|source| source.origin),
+        ];
         if origins.iter().flatten().any(|origin| origin.unknown.is_some()) {
             return Ok(None);
         }
@@ -69,7 +80,7 @@ impl<'a> OutputReader<'a> {
             locals: Value::empty_object(),
             options,
             terraform: None,
-            remote_state: Some(remote_state),
+            remote_state,
             dependencies: Vec::new(),
             ordering: None,
             generate: Vec::new(),

@@ -79,7 +79,14 @@ impl OutputReader<'_> {
         let slot = self.runner.outputs.slot(unit);
         let mut slot = slot.try_lock()?;
         if slot.is_none() && self.runner.settings.auth_provider_cmd.is_none() {
-            *slot = self.backend_of(unit).ok().flatten().and_then(|job| job.configured_outputs().ok()).map(Ok);
+            let is_local =
+                |state: &unit::RemoteState| state.backend == "local" && !state.disable_dependency_optimization;
+            let job = self
+                .backend_of(unit)
+                .ok()
+                .flatten()
+                .filter(|job| job.config.remote_state.as_ref().is_some_and(is_local));
+            *slot = job.and_then(|job| job.configured_outputs().ok()).map(Ok);
         }
         slot.clone()
     }
@@ -92,9 +99,13 @@ impl OutputReader<'_> {
             return Err(failure(&"its configuration needs those outputs itself").into());
         }
         let read = || {
-            self.climb(unit).map_err(|error| match &error {
+            let mut reason = None;
+            self.climb(unit, &mut reason).map_err(|error| match &error {
                 Error::Config(faults) => faults.clone(),
-                Error::Failed { stderr, .. } if !stderr.trim().is_empty() => failure(&error).help(stderr.trim()).into(),
+                Error::Failed { stderr, .. } => {
+                    let direct = reason.map(|reason| format!("Without the engine: {reason}\n\n")).unwrap_or_default();
+                    failure(&error).help((direct + stderr.trim()).trim_end()).into()
+                }
                 _ => failure(&error).into(),
             })
         };

@@ -5,7 +5,7 @@ use std::fs::File;
 use diag::{Diagnostic, Sources};
 use paths::AbsPath;
 use source::Source;
-use state::{Backend, Location, Snapshot};
+use state::{Backend, Snapshot};
 use unit::{CACHE_DIR, Purpose, Request, STACK_DIR, UNIT_FILE, UNIT_JSON_FILE, Unit};
 
 use super::Generation;
@@ -93,8 +93,8 @@ fn declared_backend(code: &str) -> Option<String> {
 }
 
 fn in_backend(backend: &Backend, working_dir: &AbsPath) -> Option<Remains> {
-    match (backend.kind == "local").then(|| backend.locate(working_dir, "default")) {
-        Some(Ok(Location::File(path))) => in_file(path),
+    match (backend.kind == "local").then(|| backend.local_file(working_dir, "default")) {
+        Some(Ok(path)) => in_file(path),
         _ => Some(Remains::Backend(backend.kind.clone())),
     }
 }

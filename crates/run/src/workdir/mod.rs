@@ -154,7 +154,7 @@ impl Update<'_> {
         let backend =
             backend::in_effect(&Module::read(dir, self.package.job)?, self.package.job.config.remote_state.as_ref());
         let is_remote = backend.as_ref().is_some_and(|backend| backend.kind != "local");
-        let default = backend.and_then(|backend| backend.locate(dir, "default").ok());
+        let default = backend.and_then(|backend| backend.local_file(dir, "default").ok());
         let is_in_use = |path: &AbsPath| !is_remote && seed::may_be_in_use(path, dir, default.as_ref());
         // Of two for one place, the unit's own comes later and wins.
         let seeds: BTreeMap<_, _> = self.seeds.iter().map(|seed| (&seed.to, seed)).collect();

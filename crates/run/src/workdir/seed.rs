@@ -5,7 +5,7 @@ use std::fs;
 
 use diag::Diagnostic;
 use paths::AbsPath;
-use state::{Location, Snapshot};
+use state::Snapshot;
 
 use crate::Error;
 use crate::files::{self, At, Fingerprint};
@@ -61,10 +61,10 @@ impl Seed {
 }
 
 /// Whether a file may be a state that the engine uses, given where the default workspace's is, if that is known.
-pub(super) fn may_be_in_use(path: &AbsPath, dir: &AbsPath, default: Option<&Location>) -> bool {
+pub(super) fn may_be_in_use(path: &AbsPath, dir: &AbsPath, default: Option<&AbsPath>) -> bool {
     match default {
         _ if path.name().ends_with(".backup") => false,
-        Some(Location::File(state)) => path == state || path.is_within(&dir.join("terraform.tfstate.d")),
+        Some(state) => path == state || path.is_within(&dir.join("terraform.tfstate.d")),
         None => true,
     }
 }

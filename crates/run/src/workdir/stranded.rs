@@ -3,7 +3,7 @@
 
 use diag::Diagnostic;
 use paths::AbsPath;
-use state::{Location, Snapshot};
+use state::Snapshot;
 use unit::Environment;
 
 use super::UNIT_MANIFEST;
@@ -21,8 +21,8 @@ impl Job<'_> {
     ) -> Result<(), Error> {
         let Some(backend) = backend::in_effect(module, self.config.remote_state.as_ref()) else { return Ok(()) };
         let workspace = self.workspace(environment, &self.data_dir(environment, dir))?;
-        let state = match backend.locate(dir, &workspace) {
-            Ok(Location::File(state)) if state.is_within(dir) => state,
+        let state = match backend.local_file(dir, &workspace) {
+            Ok(state) if state.is_within(dir) => state,
             _ => return Ok(()),
         };
         let current = files::read(&state)?;

@@ -1,5 +1,5 @@
 use paths::AbsPath;
-use terrane_state::{Backend, Location, Snapshot, StateError, parse_engine_outputs};
+use terrane_state::{Backend, Place, Snapshot, StateError, parse_engine_outputs};
 use value::{Value, json};
 
 fn shown(outputs: Result<Value, StateError>) -> String {
@@ -45,7 +45,7 @@ fn local_state_is_found_from_the_working_directory() {
         (r#"{"other":"x"}"#, "default", "Terrane does not understand the backend's setting `other`"),
     ] {
         let backend = Backend { settings: json::parse(settings).unwrap(), ..Backend::default() };
-        let location = backend.locate(&AbsPath::new("/work").unwrap(), workspace);
+        let location = backend.local_file(&AbsPath::new("/work").unwrap(), workspace);
         assert_eq!(location.map_or_else(|error| error.to_string(), |location| location.to_string()), expected);
     }
 }
@@ -54,6 +54,9 @@ fn local_state_is_found_from_the_working_directory() {
 fn only_a_missing_file_is_no_state() {
     let temporary = tempfile::tempdir().unwrap();
     let dir = AbsPath::new(temporary.path()).unwrap();
-    assert!(Location::File(dir.join("absent")).read().unwrap().is_none());
-    assert!(Location::File(dir).read().is_err());
+    let place = Place { working_dir: &dir, workspace: "default", client: &cloud::Client::new([].into()) };
+    let read = || Backend::default().store(place).unwrap().read();
+    assert!(read().unwrap().is_none());
+    std::fs::create_dir(dir.join("terraform.tfstate")).unwrap();
+    assert!(read().is_err());
 }

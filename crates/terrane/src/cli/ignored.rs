@@ -2,9 +2,7 @@
 
 /// They ask for what Terrane always does, or tune something that it lacks, such as tips and telemetry.
 const SWITCHES: &[&str] = &[
-    "backend-require-bootstrap",
     "dependency-fetch-output-from-state",
-    "disable-bucket-update",
     "disable-command-validation",
     "disable-dependent-modules",
     "engine-skip-check",
@@ -25,9 +23,6 @@ const WITH_VALUE: &[&str] = &[
     "cas-clone-depth",
     "engine-cache-path",
     "engine-log-level",
-    "iam-assume-role-duration",
-    "iam-assume-role-session-name",
-    "iam-assume-role-web-identity-token",
     "no-tip",
     "provider-cache-dir",
     "provider-cache-hostname",
@@ -40,7 +35,7 @@ const WITH_VALUE: &[&str] = &[
     "version-manager-file-name",
 ];
 
-const LACKING_COMMANDS: &[&str] = &["aws-provider-patch", "backend", "catalog"];
+const LACKING_COMMANDS: &[&str] = &["aws-provider-patch", "catalog"];
 
 /// For a flag that is accepted and ignored, whether it takes a value.
 pub(super) fn flag(name: &str) -> Option<bool> {

@@ -1,4 +1,4 @@
-mod confirm;
+pub(crate) mod confirm;
 mod summary;
 
 use std::process::ExitCode;

@@ -72,6 +72,26 @@ pub(crate) struct UnitFlags {
     #[arg(long, value_name = "ARN")]
     pub(crate) iam_assume_role: Option<String>,
 
+    /// How long the role's credentials last [default: 3600]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) iam_assume_role_duration: Option<u32>,
+
+    /// The name of the role's session
+    #[arg(long, value_name = "NAME")]
+    pub(crate) iam_assume_role_session_name: Option<String>,
+
+    /// Assume the role with this OIDC token, or the one in this file
+    #[arg(long, value_name = "TOKEN")]
+    pub(crate) iam_assume_role_web_identity_token: Option<String>,
+
+    /// Fail rather than create a bucket
+    #[arg(long)]
+    pub(crate) backend_require_bootstrap: bool,
+
+    /// Never change the settings of a bucket that exists
+    #[arg(long)]
+    pub(crate) disable_bucket_update: bool,
+
     /// Create the backend's bucket if it is missing
     #[arg(long)]
     pub(crate) backend_bootstrap: bool,

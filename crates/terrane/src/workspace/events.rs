@@ -110,6 +110,13 @@ impl Events for Terminal<'_> {
         }
     }
 
+    fn confirm(&self, question: fmt::Arguments<'_>) -> bool {
+        crate::commands::ask(&question.to_string(), self.session).unwrap_or_else(|silence| {
+            self.session.report(silence);
+            false
+        })
+    }
+
     fn output(&self, origin: &Origin<'_>, stream: Stream, text: &[u8]) {
         let is_logged = !self.is_raw && matches!(origin.role, Role::Engine | Role::AutoInit);
         match (stream, origin.role) {

@@ -21,4 +21,6 @@ mod scaffold;
 mod spellings;
 mod stack_output;
 mod stacks;
+#[cfg(unix)]
+mod state;
 mod tfstack;

@@ -35,7 +35,7 @@ pub(super) fn dependents(workspace: &Workspace, runner: &Runner) -> Result<bool,
     ask("Destroy it all the same?", session)
 }
 
-fn ask(question: &str, session: &Session) -> Result<bool, Diagnostics> {
+pub(crate) fn ask(question: &str, session: &Session) -> Result<bool, Diagnostics> {
     if session.flags.non_interactive {
         return Ok(true);
     }

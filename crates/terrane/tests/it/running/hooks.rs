@@ -160,7 +160,6 @@ fn refusals_come_before_the_engine() {
         ("prevent_destroy = true", "plan -destroy", 1, "protected by `prevent_destroy`"),
         ("terraform_version_constraint = \"< 1\"", "plan", 1, "the engine is OpenTofu"),
         ("terragrunt_version_constraint = \">= 9\"", "plan", 1, "behaves as Terragrunt 1.0.6"),
-        ("iam_role = \"arn:aws:iam::1:role/r\"", "plan", 1, "cannot assume"),
         ("remote_state {\nbackend = \"s3\"\nconfig = {}\n}", "plan", 1, "no `s3` backend"),
         ("exclude {\nif = true\nactions = [\"plan\"]\nno_run = true\n}", "plan", 0, "Not run"),
     ] {
