@@ -53,7 +53,7 @@ struct GitRange {
     from: Option<String>,
     to: String,
     /// `None` until they are [loaded](Filters::load_changes).
-    changes: Option<Changes>,
+    changes: Option<Box<Changes>>,
 }
 
 impl Filters {
@@ -113,7 +113,7 @@ impl Filters {
     pub fn load_changes<E>(&mut self, between: impl Fn(Option<&str>, &str) -> Result<Vec<Change>, E>) -> Result<(), E> {
         for term in self.queries.iter_mut().flatten() {
             if let Test::Changed(range) = &mut term.test {
-                range.changes = Some(Changes::new(between(range.from.as_deref(), &range.to)?));
+                range.changes = Some(Box::new(Changes::new(between(range.from.as_deref(), &range.to)?)));
             }
         }
         Ok(())
@@ -122,7 +122,7 @@ impl Filters {
     /// The units within `root` that a range of commits asks for, and that it has removed.
     pub fn removed_units(&self, root: &AbsPath) -> BTreeSet<AbsPath> {
         let ranges = self.queries.iter().flatten().filter_map(|term| match &term.test {
-            Test::Changed(range) if !term.is_negated => range.changes.as_ref(),
+            Test::Changed(range) if !term.is_negated => range.changes.as_deref(),
             _ => None,
         });
         ranges.flat_map(|changes| changes.removed_units(root)).collect()
