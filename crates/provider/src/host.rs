@@ -76,7 +76,7 @@ impl Providers {
             return Err("no provider is locked".into());
         }
         let engine = site.engine()?;
-        site.installation_settings()?;
+        site.installation_settings(engine)?;
         let requirements = Requirements::read(site, engine)?;
         let plan = operation.plan.as_ref().map(SavedPlan::read).transpose()?;
         check_unnoticed(site, &requirements, plan.as_ref(), operation.provisions)?;

@@ -18,17 +18,7 @@ pub(crate) struct Package {
 
 /// Where the engine looks for a provider.
 pub(crate) fn place(data_dir: &AbsPath, address: &str, version: &str) -> AbsPath {
-    let system = match std::env::consts::OS {
-        "macos" => "darwin",
-        other => other,
-    };
-    let processor = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "x86" => "386",
-        other => other,
-    };
-    data_dir.join(&format!("providers/{address}/{version}/{system}_{processor}"))
+    data_dir.join(&format!("providers/{address}/{version}/{}", source::platform()))
 }
 
 impl Package {

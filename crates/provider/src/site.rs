@@ -1,8 +1,8 @@
 //! Where and how an engine is about to run.
 
-use std::collections::BTreeMap;
 use std::fs;
 
+use module::Engine;
 use paths::AbsPath;
 
 use crate::{Doubt, notes};
@@ -15,32 +15,30 @@ pub struct Site<'a> {
     pub program: &'a str,
     pub dir: &'a AbsPath,
     pub data_dir: AbsPath,
-    /// The variables of this process.
-    pub inherited: &'a BTreeMap<String, String>,
-    /// Those that the engine gets on top.
-    pub environment: &'a BTreeMap<String, String>,
+    /// Has all of the engine's variables.
+    pub client: &'a cloud::Client,
     pub store: &'a source::Store,
 }
 
 impl Site<'_> {
     /// `None` also when it is empty.
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
-        let value = self.environment.get(name).or_else(|| self.inherited.get(name));
-        value.map(String::as_str).filter(|value| !value.is_empty())
+        self.client.variable(&[name])
     }
 
     /// Those that are not empty, by name.
     pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        let all: BTreeMap<_, _> = self.inherited.iter().chain(self.environment).collect();
-        all.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name.as_str(), value.as_str()))
+        let all = self.client.environment().iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        all.filter(|(_, value)| !value.is_empty())
     }
 
     /// A digest of the user's settings that say where providers come from. Fails when the user runs some of their own.
-    pub(crate) fn installation_settings(&self) -> Result<String, Doubt> {
+    pub(crate) fn installation_settings(&self, engine: Engine) -> Result<String, Doubt> {
         if self.variable(REATTACH).is_some() {
             return Err(format!("{REATTACH} is set").into());
         }
-        let files = self.cli_configuration().into_iter().filter_map(|path| fs::read(path).ok());
+        let paths = source::cli_config_files(self.client, engine == Engine::OpenTofu);
+        let files = paths.into_iter().filter_map(|path| fs::read(self.dir.as_path().join(path)).ok());
         let mut texts: Vec<_> = files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect();
         if texts.iter().any(|text| text.contains("dev_overrides")) {
             return Err("the engine's configuration has `dev_overrides`".into());
@@ -48,21 +46,6 @@ impl Site<'_> {
         texts.retain(|text| ["provider_installation", "plugin_cache", "services"].iter().any(|it| text.contains(it)));
         texts.extend(self.variable("TF_PLUGIN_CACHE_DIR").map(str::to_owned));
         Ok(notes::digest(texts))
-    }
-
-    /// Every file that either engine might read its settings from.
-    fn cli_configuration(&self) -> Vec<AbsPath> {
-        if let Some(path) = self.variable("TF_CLI_CONFIG_FILE").or_else(|| self.variable("TERRAFORM_CONFIG")) {
-            return vec![self.dir.join(path)];
-        }
-        let below = |variable, path| Some(self.dir.join(self.variable(variable)?).join(path));
-        let files =
-            [below("HOME", ".terraformrc"), below("HOME", ".tofurc"), below("XDG_CONFIG_HOME", "opentofu/tofurc")];
-        let mut files: Vec<_> = files.into_iter().flatten().collect();
-        for dir in [below("HOME", ".terraform.d"), below("XDG_CONFIG_HOME", "opentofu")].into_iter().flatten() {
-            files.extend(names_in(&dir).iter().filter(|name| name.contains(".tfrc")).map(|name| dir.join(name)));
-        }
-        files
     }
 
     /// Whether there are test files, whose modules the engine reads too in `init` and `validate`.

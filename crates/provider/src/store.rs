@@ -50,7 +50,7 @@ impl Providers {
     /// Links the providers that are known into the data directory, and adds them to the lock file as the engine would.
     pub fn install<'a>(&'a self, site: &'a Site<'a>, init: &Init<'_>) -> Result<Installation<'a>, Doubt> {
         let engine = site.engine()?;
-        let (original, settings) = (LockFile::text_in(site.dir)?, site.installation_settings()?);
+        let (original, settings) = (LockFile::text_in(site.dir)?, site.installation_settings(engine)?);
         let lock_file = LockFile::parse(original.as_deref().unwrap_or_default())?;
         if site.dir.join("terraform.d").as_path().exists() || site.data_dir.join("plugin_path").as_path().exists() {
             return Err("the module has a plugin directory of its own".into());

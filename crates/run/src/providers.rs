@@ -36,8 +36,7 @@ impl Launch<'_> {
             program: &job.engine,
             dir,
             data_dir: job.data_dir(environment, dir),
-            inherited: job.runner.environment(),
-            environment,
+            client: &job.runner.client_with(environment),
             store: &job.runner.store,
         };
         match self.arguments.command() {
@@ -90,8 +89,7 @@ impl Launch<'_> {
 
     fn with_host(&self, site: &Site<'_>) -> Result<Output, Error> {
         let (job, mut environment) = (self.job, self.environment.clone());
-        let host = match self.operation(&site.data_dir).and_then(|operation| job.runner.providers.host(site, operation))
-        {
+        let host = match self.operation(site).and_then(|operation| job.runner.providers.host(site, operation)) {
             Ok(host) => host,
             Err(doubt) => {
                 job.say(Level::Debug, format_args!("Not using the provider host: {doubt}"));
@@ -108,7 +106,7 @@ impl Launch<'_> {
         Ok(ended)
     }
 
-    fn operation(&self, data_dir: &AbsPath) -> Result<Operation, Doubt> {
+    fn operation(&self, site: &Site<'_>) -> Result<Operation, Doubt> {
         let arguments = self.effective_arguments()?;
         let (command, operands) = (arguments.command(), arguments.operands().to_vec());
         if command == "show" && ["-config", "-module", "-plan", "-state"].iter().any(|flag| arguments.has_flag(flag)) {
@@ -119,7 +117,7 @@ impl Launch<'_> {
             _ if arguments.has_flag("-state") || arguments.has_flag("-generate-config-out") => None,
             _ if command == "validate" || plan.is_some() => Some(Box::new(|| Some(Vec::new()))),
             _ => self
-                .state_types(data_dir)
+                .state_types(site)
                 .inspect_err(|doubt| self.job.say(Level::Debug, format_args!("Serving whole schemas: {doubt}")))
                 .ok(),
         };
@@ -134,13 +132,12 @@ impl Launch<'_> {
 
     /// Fails unless the state can be read without the engine. The backend is the one that `init` has recorded, since the
     /// engine refuses to run with another.
-    fn state_types(&self, data_dir: &AbsPath) -> Result<StateTypes, Doubt> {
+    fn state_types(&self, Site { data_dir, client, .. }: &Site<'_>) -> Result<StateTypes, Doubt> {
         if self.job.runner.settings.no_direct_state {
             return Err("reading states is switched off".into());
         }
         let backend = Backend::initialized_in(data_dir)?.unwrap_or_default();
         let workspace = &self.job.workspace(self.environment, data_dir).map_err(|error| error.to_string())?;
-        let client = &self.job.runner.client_with(self.environment);
         let store = backend.store(state::Place { working_dir: self.dir, workspace, client })?;
         let is_local = backend.kind == "local";
         Ok(Box::new(move || match store.read() {

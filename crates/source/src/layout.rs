@@ -36,3 +36,14 @@ impl Source {
 pub(crate) fn digest(text: &str) -> String {
     URL_SAFE_NO_PAD.encode(Sha1::digest(text))
 }
+
+/// This machine as plugins' directories and archives name it, such as `linux_amd64`.
+pub fn platform() -> String {
+    let processor = match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "386",
+        other => other,
+    };
+    format!("{}_{processor}", std::env::consts::OS.replace("macos", "darwin"))
+}

@@ -17,6 +17,22 @@ use super::pool::Process;
 /// Up to this many are simply left running.
 const FEW: usize = 3;
 const CONFIGURE: [&str; 2] = ["Configure", "ConfigureProvider"];
+/// How the names of the calls begin that leave nothing behind in a process. An ephemeral resource is counted apart.
+const SELF_CONTAINED: [&str; 13] = [
+    "Call",
+    "Close",
+    "Configure",
+    "Get",
+    "Import",
+    "Move",
+    "OpenEphemeral",
+    "Plan",
+    "Prepare",
+    "Read",
+    "Renew",
+    "Upgrade",
+    "Validate",
+];
 
 pub(super) struct Configured {
     request: Bytes,
@@ -28,7 +44,7 @@ struct State {
     process: Option<Arc<Process>>,
     /// Calls in flight, and ephemeral resources that are open.
     busy: usize,
-    has_planned: bool,
+    has_worked: bool,
     must_stay: bool,
 }
 
@@ -39,7 +55,7 @@ impl Configured {
         if hosted.configures_twice && earlier.len() > FEW {
             earlier.iter().filter(|other| other.request == request).find(|other| other.end_if_done());
         }
-        let state = State { process: Some(hosted.pool.take()), busy: 0, has_planned: false, must_stay: false };
+        let state = State { process: Some(hosted.pool.take()), busy: 0, has_worked: false, must_stay: false };
         let configured = Arc::new(Self { request, state: Mutex::new(state) });
         hosted.configured.lock().push(Arc::clone(&configured));
         configured
@@ -68,10 +84,8 @@ impl Configured {
             Some(process) => process,
             None => self.start_again(hosted).inspect(|_| state.must_stay = true)?,
         };
-        let plans = ["Plan", "Read", "Import", "OpenEphemeral"].iter().any(|start| method.starts_with(start));
-        let leaves_nothing = ["Configure", "Prepare", "Validate", "Upgrade", "Move", "Get", "Call", "Renew", "Close"];
-        state.must_stay |= !plans && !leaves_nothing.iter().any(|start| method.starts_with(start));
-        state.has_planned |= plans;
+        state.must_stay |= !SELF_CONTAINED.iter().any(|start| method.starts_with(start));
+        state.has_worked |= !CONFIGURE.contains(&method);
         state.busy += 1;
         Ok(Arc::clone(state.process.insert(process)))
     }
@@ -94,7 +108,7 @@ impl Configured {
 
     fn end_if_done(&self) -> bool {
         let mut state = self.state.lock();
-        let is_done = state.has_planned && state.busy == 0 && !state.must_stay;
+        let is_done = state.has_worked && state.busy == 0 && !state.must_stay;
         state.process.take_if(|_| is_done).inspect(|process| process.end()).is_some()
     }
 }

@@ -54,13 +54,13 @@ enum Stage {
 
 impl Launcher {
     pub(super) fn new(program: AbsPath, site: &Site<'_>, sockets: &AbsPath, runtime: &Runtime) -> Self {
-        let (dir, environment) = (site.dir.clone(), site.environment.clone());
+        let (dir, environment) = (site.dir.clone(), site.client.environment().clone());
         Self { program, dir, environment, sockets: sockets.clone(), runtime: runtime.clone() }
     }
 
     fn start(&self) -> Stage {
         let mut command = Command::new(self.program.as_path());
-        command.current_dir(&self.dir).env("PWD", self.dir.as_str()).envs(&self.environment);
+        command.current_dir(&self.dir).envs(&self.environment).env("PWD", self.dir.as_str());
         match Starting::new(command, HANDSHAKE, self.sockets.as_path()) {
             Ok(starting) => Stage::Starting(starting, self.runtime.clone()),
             Err(error) => Stage::Failed(error.to_string()),

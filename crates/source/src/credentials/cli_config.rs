@@ -36,7 +36,7 @@ pub(crate) struct CliConfig {
 
 impl CliConfig {
     pub(crate) fn read(caller: &dyn Caller) -> Result<Self, FetchError> {
-        let (mut config, places) = (Self::default(), Places::of(caller));
+        let (mut config, places) = (Self::default(), Places::of(&caller.client(), caller.is_opentofu()));
         for file in places.files(&caller.client()) {
             let Some(text) = read(&file)? else { continue };
             for block in &parse(&file, text)?.blocks {
@@ -92,6 +92,11 @@ impl CliConfig {
     }
 }
 
+/// The files that an engine reads its CLI configuration from. They need not exist.
+pub fn cli_config_files(client: &cloud::Client, is_opentofu: bool) -> Vec<PathBuf> {
+    Places::of(client, is_opentofu).files(client)
+}
+
 pub(crate) fn normal_host(host: &str) -> String {
     host.strip_suffix(":443").unwrap_or(host).to_lowercase()
 }
@@ -128,14 +133,13 @@ struct Places {
 }
 
 impl Places {
-    fn of(caller: &dyn Caller) -> Self {
-        let (client, is_opentofu) = (caller.client(), caller.is_opentofu());
+    fn of(client: &cloud::Client, is_opentofu: bool) -> Self {
         let (base, [tofu, terraform, dir]) = match cfg!(windows) {
-            true => (dir_in(&client, "APPDATA"), ["tofu.rc", "terraform.rc", "terraform.d"]),
-            false => (home(&client), [".tofurc", ".terraformrc", ".terraform.d"]),
+            true => (dir_in(client, "APPDATA"), ["tofu.rc", "terraform.rc", "terraform.d"]),
+            false => (home(client), [".tofurc", ".terraformrc", ".terraform.d"]),
         };
         let present = |name: &str| base.as_ref().map(|base| base.join(name)).filter(|path| path.exists());
-        let xdg = dir_in(&client, "XDG_CONFIG_HOME").filter(|_| is_opentofu).map(|dir| dir.join("opentofu"));
+        let xdg = dir_in(client, "XDG_CONFIG_HOME").filter(|_| is_opentofu).map(|dir| dir.join("opentofu"));
         let own = present(tofu).filter(|_| is_opentofu);
         Self {
             file: own.or_else(|| present(terraform)).or(xdg.as_ref().map(|dir| dir.join("tofurc"))),
@@ -157,9 +161,7 @@ impl Places {
         let is_helper = |file: &str| {
             file.strip_prefix(&program).is_some_and(|rest| matches!(rest, "" | ".exe") || rest.starts_with("_v"))
         };
-        let system = std::env::consts::OS.replace("macos", "darwin");
-        let processor = std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-        [plugins.join(format!("{system}_{processor}")), plugins].iter().find_map(|dir| files_in(dir, is_helper).pop())
+        [plugins.join(crate::platform()), plugins].iter().find_map(|dir| files_in(dir, is_helper).pop())
     }
 }
 

@@ -16,10 +16,8 @@ use serde_json::json;
 
 /// Puts the provider's archive in `dir`, which is part of a mirror.
 pub(super) fn publish(dir: &Path, version: &str, protocol: u32) {
-    let system = env::consts::OS.replace("macos", "darwin");
-    let processor = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
     fs::create_dir_all(dir).unwrap();
-    let archive = File::create(dir.join(format!("terraform-provider-fake_{version}_{system}_{processor}.zip")));
+    let archive = File::create(dir.join(format!("terraform-provider-fake_{version}_{}.zip", source::platform())));
     let mut archive = zip::ZipWriter::new(archive.unwrap());
     let options = zip::write::SimpleFileOptions::default().unix_permissions(0o755);
     archive.start_file(format!("terraform-provider-fake_v{version}"), options).unwrap();
