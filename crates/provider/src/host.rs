@@ -69,15 +69,16 @@ struct Verified {
 }
 
 impl Providers {
-    /// Starts the providers in the lock file, without waiting for them, and listens for the engine.
-    pub fn host(&self, site: &Site<'_>, operation: Operation) -> Result<Host, Doubt> {
+    /// Starts the providers in the lock file, without waiting for them, and listens for the engine. Where there
+    /// are none, `operation` is not called.
+    pub fn host(&self, site: &Site<'_>, operation: impl FnOnce() -> Result<Operation, Doubt>) -> Result<Host, Doubt> {
         let lock_file = LockFile::read(site.dir)?;
         if lock_file.entries.is_empty() {
             return Err("no provider is locked".into());
         }
         let engine = site.engine()?;
         site.installation_settings(engine)?;
-        let requirements = Requirements::read(site, engine)?;
+        let (operation, requirements) = (operation()?, Requirements::read(site, engine)?);
         let plan = operation.plan.as_ref().map(SavedPlan::read).transpose()?;
         check_unnoticed(site, &requirements, plan.as_ref(), operation.provisions)?;
         if let Some(address) = requirements.providers.keys().find(|it| !lock_file.entries.contains_key(*it)) {

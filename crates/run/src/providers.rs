@@ -89,7 +89,7 @@ impl Launch<'_> {
 
     fn with_host(&self, site: &Site<'_>) -> Result<Output, Error> {
         let (job, mut environment) = (self.job, self.environment.clone());
-        let host = match self.operation(site).and_then(|operation| job.runner.providers.host(site, operation)) {
+        let host = match job.runner.providers.host(site, || self.operation(site)) {
             Ok(host) => host,
             Err(doubt) => {
                 job.say(Level::Debug, format_args!("Not using the provider host: {doubt}"));
