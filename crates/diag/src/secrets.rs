@@ -33,19 +33,25 @@ fn replace_secrets(text: &str, stars: fn(usize) -> usize) -> String {
     shown
 }
 
+/// The place of a user and a password with a `/` or a `?` in it, which seems to end the host. It is told by there being
+/// no port after the colon.
+pub fn unescaped_login(url: &str) -> Option<Range<usize>> {
+    let start = url.find("://")? + "://".len();
+    let rest = url[start..].split("://").next()?;
+    let authority = rest.split(['/', '?']).next().filter(|authority| !authority.contains(['@', '[']))?;
+    authority.split_once(':').filter(|(_, port)| port.parse::<u16>().is_err())?;
+    Some(start..start + rest.rfind('@')?)
+}
+
 /// In order. The user `git` is no secret.
 fn secrets_in(word: &str) -> Vec<Range<usize>> {
-    let (location, query) = word.split_once('?').unwrap_or((word, ""));
-    let mut secrets = Vec::new();
-    for (at, separator) in location.match_indices("://") {
-        let start = at + separator.len();
-        let mut authority = location[start..].split('/').next().unwrap_or_default();
-        // What follows the colon is no port, so this is a password with a slash in it.
-        if !authority.contains(['@', '['])
-            && authority.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err())
-        {
-            authority = location[start..].split("://").next().unwrap_or_default();
-        }
+    let host = unescaped_login(word).map_or(0, |login| login.end);
+    let (location, query) =
+        word[host..].find('?').map_or((word, ""), |at| (&word[..host + at], &word[host + at + 1..]));
+    let mut secrets = Vec::from_iter(unescaped_login(word));
+    for (at, separator) in location[host..].match_indices("://") {
+        let start = host + at + separator.len();
+        let authority = location[start..].split('/').next().unwrap_or_default();
         secrets.extend(authority.rfind('@').filter(|&end| &authority[..end] != "git").map(|end| start..start + end));
     }
     let mut start = location.len() + 1;
@@ -68,6 +74,7 @@ mod tests {
             ),
             (r#""ssh://git@h/r" "https://${local.token}@h/r?sig=${var.s}""#, ""),
             ("https://me:a/b@h/r https://h:1/@scope", "https://******@h/r https://h:1/@scope"),
+            ("https://me:a?b//c@h/r?sig=d", "https://*********@h/r?sig=*"),
             ("x = a?b==c:d\n", ""),
         ] {
             assert_eq!(super::mask(text), if masked.is_empty() { text } else { masked });

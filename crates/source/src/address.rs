@@ -49,7 +49,7 @@ pub struct AddressError {
 
 impl AddressError {
     pub(crate) fn new(address: &str, reason: &'static str) -> Self {
-        Self { address: redact(split_query(address).0), reason }
+        Self { address: split_query(&redact(address)).0.to_owned(), reason }
     }
 }
 
@@ -84,6 +84,10 @@ impl Source {
     }
 
     fn read(text: &str, reader: Reader<'_>) -> Result<Self, &'static str> {
+        // Otherwise a piece of the password would be taken for a host or a directory, and be shown as that.
+        if diag::unescaped_login(text).is_some() {
+            return Err("a `/` in a password must be written as `%2F`, and a `?` as `%3F`");
+        }
         let (forced, rest) = split_getter(text);
         let (location, mut subdir) = split_subdir(rest);
         let (implied, mut url) = match Url::parse(&location) {

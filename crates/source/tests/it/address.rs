@@ -53,6 +53,10 @@ fn prints_the_package_without_credentials() {
             "git::https://me:secret@example.com/r//../x",
             "invalid source `git::https://***@example.com/r//../x`: the directory after `//` lies outside the package",
         ),
+        (
+            "git::https://me:se//cr?et@example.com/r",
+            "invalid source `git::https://***@example.com/r`: a `/` in a password must be written as `%2F`, and a `?` as `%3F`",
+        ),
         ("github.com/o", "invalid source `github.com/o`: a repository is written as host/owner/name"),
     ] {
         let parsed = Source::parse(source, &unit_dir());
