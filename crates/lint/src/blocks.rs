@@ -62,7 +62,9 @@ impl<'a> Blocks<'a> {
                 *block = Cow::Borrowed(merged);
             }
         }
-        for over in overrides.into_iter().filter(|over| over.kind.text == "terraform") {
+        // TFLint drops a `terraform` block that has none to override.
+        let has_base = self.all.iter().any(|block| block.kind.text == "terraform");
+        for over in overrides.into_iter().filter(|over| has_base && over.kind.text == "terraform") {
             for base in self.all.iter_mut().filter(|block| block.kind.text == "terraform") {
                 withdraw_settings(&mut base.to_mut().body, &over.body);
             }

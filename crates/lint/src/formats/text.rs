@@ -37,7 +37,7 @@ pub(super) fn default(issues: &[Issue], color: bool) -> String {
     out
 }
 
-/// The lines that the place touches.
+/// The lines that the place touches, without the credentials in their URLs.
 fn excerpt(place: &Place, highlight: Style, out: &mut String) {
     let Some((source, span)) = &place.source else { return out.push_str("   (source code not available)\n") };
     if span.start == span.end {
@@ -45,7 +45,7 @@ fn excerpt(place: &Place, highlight: Style, out: &mut String) {
     }
     let lines = source.lines_around(*span);
     let mut start = lines.start;
-    for (number, line) in (place.start.line..).zip(source.text[lines].split_inclusive('\n')) {
+    for (number, line) in (place.start.line..).zip(diag::mask(&source.text[lines]).split_inclusive('\n')) {
         let text = line.trim_end_matches(['\r', '\n']);
         let within = |offset: u32| text.floor_char_boundary((offset as usize).saturating_sub(start));
         let (from, to) = (within(span.start), within(span.end));

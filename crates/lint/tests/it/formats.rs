@@ -87,3 +87,11 @@ fn as_xml() {
         </testsuites>"#]],
     );
 }
+
+#[test]
+fn an_excerpt_shows_no_credentials() {
+    let files = Files::new(r#"module "a" { source = "git::https://me:secret@example.com/a.git" }"#);
+    let (report, linter) = files.lint(only("module_pinned_source"));
+    let (text, _) = Format::Default.print(&report, &linter.context, false);
+    assert!(text.contains(r#"1: module "a" { source = "git::https://*********@example.com/a.git" }"#), "{text}");
+}

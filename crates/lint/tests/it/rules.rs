@@ -198,6 +198,7 @@ fn required_version_finds_a_place() {
     agreed("required_version", "-- a.tf\n-- main.tf", "main.tf:1,1-1");
     agreed("required_version", "-- a.tf\n-- b.tf", "terraform.tf:0,0-0");
     agreed("required_version", "terraform {}\n-- override.tf\nterraform { required_version = \"1\" }", "");
+    agreed("required_version", "-- main.tf\n-- override.tf\nterraform { required_version = \"1\" }", "main.tf:1,1-1");
 }
 
 #[test]
@@ -265,7 +266,7 @@ fn what_tflint_takes_for_missing_or_unused_is_not() {
         "provider \"x\" { alias = \"a\" }\nresource \"x_y\" \"b\" { provider = \"x.a\" }",
         "",
     );
-    let files = "resource \"x_y\" \"b\" {}\n-- a_override.tf\nterraform {\nrequired_providers { x = { source = \"a/x\", version = \"1\" } }\n}";
+    let files = "terraform {}\nresource \"x_y\" \"b\" {}\n-- a_override.tf\nterraform {\nrequired_providers { x = { source = \"a/x\", version = \"1\" } }\n}";
     check(only("required_providers"), files, "");
 }
 

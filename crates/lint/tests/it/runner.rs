@@ -11,24 +11,43 @@ use value::{Type, msgpack};
 
 use crate::harness::{Files, dedent};
 
-/// Reports every `size` of a `box` resource or of a `disk` block in one, with its value as the message.
+const OWN_MODULE: u64 = 1;
+const ROOT_MODULE: u64 = 2;
+
+/// Reports every `size` of a `box` resource or of a `disk` block in one, with its value as the message. A size of
+/// `root` stands for the first one in the root module, asked for as the AWS ruleset asks for its provider's settings.
 fn check_sizes(runner: &Client) -> Result<(), Status> {
+    report_sizes(runner, &Message::parse(&boxes(runner, OWN_MODULE)?)?.message(1)?)
+}
+
+fn boxes(runner: &Client, context: u64) -> Result<Vec<u8>, Status> {
     let size = || Writer::new().bytes(1, Writer::new().bytes(1, "size"));
     let inner = size().bytes(2, Writer::new().bytes(1, "disk").bytes(3, size()));
     let resources = Writer::new().bytes(1, "resource").bytes(2, "type").bytes(2, "name").bytes(3, inner);
-    let hint = Writer::new().bytes(2, Writer::new().bytes(1, "box"));
+    let hint = Writer::new().integer(1, context).bytes(2, Writer::new().bytes(1, "box"));
     let request = Writer::new().bytes(1, Writer::new().bytes(2, resources)).bytes(2, hint);
-    report_sizes(runner, &Message::parse(&runner.call("/proto.Runner/GetModuleContent", request)?)?.message(1)?)
+    Ok(runner.call("/proto.Runner/GetModuleContent", request)?.to_vec())
+}
+
+fn evaluate(runner: &Client, expression: &[u8], context: u64) -> Result<String, Status> {
+    let request = Writer::new().bytes(3, Writer::new().bytes(1, "\"string\"").integer(2, context)).bytes(4, expression);
+    let answer = runner.call("/proto.Runner/EvaluateExpr", request)?;
+    let answer = Message::parse(&answer)?;
+    let value = msgpack::decode(answer.bytes(1), &Type::String).unwrap();
+    Ok(if answer.get(2).is_some() { "(marked)" } else { value.as_str().unwrap_or("(unknown)") }.to_owned())
+}
+
+fn size_in_root(runner: &Client) -> Result<String, Status> {
+    let content = boxes(runner, ROOT_MODULE)?;
+    let size = Message::parse(&content)?.message(1)?.message(2)?.message(3)?.message(1)?.message(2)?;
+    evaluate(runner, size.bytes(6), ROOT_MODULE)
 }
 
 fn report_sizes(runner: &Client, content: &Message<'_>) -> Result<(), Status> {
     for attribute in content.repeated(1) {
         let expression = attribute.message()?.message(2)?.bytes(6);
-        let request = Writer::new().bytes(3, Writer::new().bytes(1, "\"string\"")).bytes(4, expression);
-        let answer = runner.call("/proto.Runner/EvaluateExpr", request)?;
-        let answer = Message::parse(&answer)?;
-        let value = msgpack::decode(answer.bytes(1), &Type::String).unwrap();
-        let message = if answer.get(2).is_some() { "(marked)" } else { value.as_str().unwrap_or("(unknown)") };
+        let own = evaluate(runner, expression, OWN_MODULE)?;
+        let message = if own == "root" { size_in_root(runner)? } else { own };
         let issue = Writer::new().bytes(1, Writer::new().bytes(1, "size")).bytes(2, message);
         runner.call("/proto.Runner/EmitIssue", issue.bytes(3, Message::parse(expression)?.bytes(2)))?;
     }
@@ -141,6 +160,21 @@ fn a_called_modules_issue_is_reported_at_the_argument() {
         resource "box" "passed" { size = var.inner }
         resource "box" "own" { size = var.fixed }"#;
     check(files, directory, "main.tf:4 > a/main.tf:4 > a/b/main.tf:3 xy");
+}
+
+#[test]
+fn a_plugin_reads_the_root_while_it_checks_a_called_module() {
+    let files = r#"
+        variable "size" { default = "the root's" }
+        resource "box" "a" { size = var.size }
+        module "a" {
+          source = "./a"
+          size   = "root"
+        }
+        -- a/main.tf
+        variable "size" {}
+        resource "box" "b" { size = var.size }"#;
+    check(files, directory, "main.tf:2 the root's\nmain.tf:5 > a/main.tf:2 the root's");
 }
 
 #[test]
