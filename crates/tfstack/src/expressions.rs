@@ -118,6 +118,7 @@ impl Stack {
                 return declared_type(block).map_or(Type::Dynamic, |constraint| constraint.ty.without_optional());
             }
             ("identity_token", ..) => return Type::object([("jwt", Type::String), ("jwt_filename", Type::String)]),
+            ("provider", ..) => provider_type(),
             ("component", Some(tree), _) if tree.node.module.syntax_errors.is_empty() => {
                 Type::object(tree.node.module.outputs.keys().map(|name| (name.clone(), Type::Dynamic)))
             }
@@ -128,6 +129,11 @@ impl Stack {
         };
         if argument(block, "for_each").is_some() { Type::map(one) } else { one }
     }
+}
+
+/// Stands for one configuration of any provider.
+pub(crate) fn provider_type() -> Type {
+    Type::object([("(provider configuration)", Type::Bool)])
 }
 
 /// The `type` of a variable or an output. One that holds a provider configuration is taken as `any`.

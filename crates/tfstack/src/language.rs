@@ -17,7 +17,7 @@ pub(crate) static COMPONENTS: Language = Language {
     suffix: ".tfcomponent",
     blocks: schema(&[
         block("required_providers", 0, &JsonSchema { blocks: &[], strings: |_| JsonStrings::Literal }),
-        block("provider", 2, &schema(&[block("config", 0, FLAT)])),
+        block("provider", 2, &schema(&[block("config", 0, &CONFIG)])),
         block("component", 1, FLAT_WITH_KEYWORDS),
         block("stack", 1, FLAT_WITH_KEYWORDS),
         block("variable", 1, &schema(&[block("validation", 0, FLAT)])),
@@ -56,9 +56,14 @@ pub(crate) static DEPLOYMENTS: Language = Language {
 const FLAT: &JsonSchema = &JsonSchema::ATTRIBUTES;
 const FLAT_WITH_KEYWORDS: &JsonSchema = &schema(&[]);
 
+/// Without the provider's schema, any other nested block in JSON reads as an attribute.
+static CONFIG: JsonSchema = JsonSchema { blocks: &[block("dynamic", 1, &DYNAMIC)], ..JsonSchema::ATTRIBUTES };
+static DYNAMIC: JsonSchema = schema(&[block("content", 0, &CONFIG)]);
+
 const fn schema(blocks: &'static [JsonBlock<'static>]) -> JsonSchema<'static> {
     let strings = |name: &str| match name {
-        "type" | "depends_on" | "from" | "language" => JsonStrings::Expressions,
+        "type" | "depends_on" | "from" | "language" | "iterator" => JsonStrings::Expressions,
+        "default" | "description" => JsonStrings::Literal,
         _ => JsonStrings::Templates,
     };
     JsonSchema { blocks, strings }
@@ -76,7 +81,7 @@ fn attributes(kind: &str) -> Option<(&'static [&'static str], &'static [&'static
         "stack" => (&["source"], &["version", "for_each", "inputs", "depends_on"]),
         "variable" => (&["type"], &["default", "description", "sensitive", "ephemeral"]),
         "validation" => (&["condition", "error_message"], &[]),
-        "output" => (&["type"], &["value", "description", "sensitive", "ephemeral"]),
+        "output" => (&["type", "value"], &["description", "sensitive", "ephemeral"]),
         "removed" => (&["from", "source"], &["version", "for_each", "providers", "inputs"]),
         "lifecycle" => (&[], &["destroy"]),
         "deployment" => (&[], &["inputs", "deployment_group", "destroy", "import"]),

@@ -15,4 +15,4 @@ mod validate;
 pub use dependencies::{Dependencies, Dependency};
 pub use migration::{Input, Mapping, Migration, OldState, Proposal};
 pub use stack::Stack;
-pub use state_file::{NotAStackState, describe};
+pub use state_file::{Detail, NotAStackState, describe};

@@ -5,7 +5,7 @@ mod attributes;
 mod read;
 mod write;
 
-pub use self::read::{NotAStackState, describe};
+pub use self::read::{Detail, NotAStackState, describe};
 
 const VERSION: u64 = 1;
 const COMPONENT_PREFIX: &str = "CMPT";

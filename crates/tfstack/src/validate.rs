@@ -4,14 +4,14 @@ use diag::{Diagnostic, Diagnostics, Span};
 use eval::TypeConstraint;
 use module::{Engine, Loader, Tree};
 use rustc_hash::FxHashSet;
-use syntax::{Block, Expr, ExprKind};
+use syntax::{Block, Expr, ExprKind, ObjectItem, ObjectKey};
 use value::{Type, Value};
 
 use crate::Stack;
 use crate::declarations::{Declarations, Item, argument, name};
-use crate::expressions::{Evaluator, declared_type};
+use crate::expressions::{Evaluator, declared_type, provider_type};
 use crate::providers::{filled_slots, needed_slots};
-use crate::stack::removed_address;
+use crate::stack::{calls_stack, removed_address};
 
 impl Stack {
     /// The mistakes in the stack, its deployments, its embedded stacks and all their modules, each once.
@@ -34,6 +34,7 @@ struct Parameter<'a> {
     name: &'a str,
     constraint: TypeConstraint,
     is_required: bool,
+    refuses_ephemeral: bool,
     span: Span,
 }
 
@@ -58,12 +59,15 @@ impl<'l> Checker<'l> {
             self.block(stack, block, |name| evaluator.evaluate(argument(block, name)?, item).ok());
             let parameters = if let Some(tree) = stack.tree(index) {
                 self.module(tree);
-                self.slots(stack, block, tree);
+                self.slots(stack, block, tree, |expr| evaluator.evaluate(expr, item).ok());
                 module_parameters(tree).filter(|_| block.kind.text == "component")
             } else {
                 stack.embedded(index).inspect(|embedded| self.stack(embedded)).map(stack_parameters)
             };
-            parameters.iter().for_each(|parameters| self.inputs(item, parameters, &evaluator));
+            if let Some(parameters) = &parameters {
+                self.inputs(item, parameters, &evaluator);
+                self.ephemeral_inputs(stack, block, parameters);
+            }
         }
         if let Some(deployments) = &stack.deployments {
             let (evaluator, parameters) = (self.expressions(stack, deployments), stack_parameters(stack));
@@ -137,6 +141,13 @@ impl<'l> Checker<'l> {
             }
             kind @ ("variable" | "output") => {
                 let name = if kind == "variable" { "default" } else { "value" };
+                if let Some(reference) = argument(block, "default").and_then(|it| eval::references(it).pop()) {
+                    self.error(
+                        "A `default` cannot refer to anything".to_owned(),
+                        reference.span(),
+                        "Write the value out.",
+                    );
+                }
                 if let (Some(constraint), Some(value)) = (self.found.absorb(declared_type(block)), value(name))
                     && let Err(error) = constraint.apply(&value)
                 {
@@ -175,6 +186,17 @@ impl<'l> Checker<'l> {
 
     fn removed(&mut self, stack: &Stack, block: &Block) {
         let Some(from) = argument(block, "from") else { return };
+        let (what, foreign) = if calls_stack(block) { ("stack", "providers") } else { ("component", "inputs") };
+        if let Some(attribute) = block.body.attribute(foreign) {
+            self.error(format!("A removed {what} takes no `{foreign}`"), attribute.name.span, "Leave it out.");
+        }
+        if argument(block, "for_each").is_some() && !eval::references(from).iter().any(|it| it.root.text == "each") {
+            self.error(
+                "`from` does not use `each`".to_owned(),
+                from.span,
+                "With `for_each`, give it a key such as `[each.key]`.",
+            );
+        }
         match removed_address(block)
             .filter(|from| matches!(&*from.root.text, "component" | "stack") && !from.steps.is_empty())
         {
@@ -200,9 +222,9 @@ impl<'l> Checker<'l> {
         }
         self.found.extend(module::validate(self.loader, tree).diagnostics);
         for module in tree.nodes().into_iter().map(|node| &node.module) {
-            for provider in module.providers.values().filter(|provider| !provider.is_empty()) {
+            for provider in module.providers.values() {
                 self.error(
-                    "A module in a stack cannot configure a provider".to_owned(),
+                    "A module in a stack cannot have a `provider` block".to_owned(),
                     provider.block.header_span(),
                     "Move the block to the stack, and pass it in the component's `providers`.",
                 );
@@ -219,25 +241,43 @@ impl<'l> Checker<'l> {
         }
     }
 
-    fn slots(&mut self, stack: &Stack, block: &Block, tree: &Tree) {
+    /// Terraform passes over an entry that no resource needs.
+    fn slots(&mut self, stack: &Stack, block: &Block, tree: &Tree, value: impl Fn(&Expr) -> Option<Value>) {
         let filled = filled_slots(block, &mut self.found);
-        for (slot, needed_at) in needed_slots(tree).into_iter().filter(|(slot, _)| !filled.contains_key(slot)) {
-            let error = Diagnostic::error(format!("The module is given no provider `{slot}`"), block.header_span());
-            self.found.push(
-                error
-                    .related(needed_at, "needed here")
-                    .help(format!("Add `{slot} = provider.{}.NAME` to `providers`.", slot.name)),
-            );
-        }
-        for (slot, expr) in filled {
+        for (slot, needed_at) in needed_slots(tree) {
+            let Some(expr) = filled.get(&slot) else {
+                let error = Diagnostic::error(format!("The module is given no provider `{slot}`"), block.header_span());
+                let help = format!("Add `{slot} = provider.{}.NAME` to `providers`.", slot.name);
+                self.found.push(error.related(needed_at, "needed here").help(help));
+                continue;
+            };
             let wanted = tree.node.module.provider_source(&slot.name).qualified(Engine::Terraform);
             let given = stack.providers_in(expr);
-            if !given.is_empty() && !given.contains(&wanted) {
-                self.error(
-                    format!("The wrong provider for `{slot}`"),
-                    expr.span,
-                    &format!("The module wants {wanted}, and this is {}.", given[0]),
-                );
+            if value(expr).is_some_and(|it| ![Type::Dynamic, provider_type()].contains(&it.ty())) {
+                let help = "Write `provider.TYPE.NAME`, with a key if that block has `for_each`.";
+                self.error(format!("`{slot}` is not given one provider configuration"), expr.span, help);
+            } else if !given.is_empty() && !given.contains(&wanted) {
+                let help = format!("The module wants {wanted}, and this is {}.", given[0]);
+                self.error(format!("The wrong provider for `{slot}`"), expr.span, &help);
+            }
+        }
+    }
+
+    /// Only a variable that is passed on as it is counts.
+    fn ephemeral_inputs(&mut self, stack: &Stack, block: &Block, parameters: &[Parameter]) {
+        let is_ephemeral = |expr: &Expr| {
+            let ExprKind::Reference(reference) = &expr.kind else { return None };
+            let (index, _) = stack.declarations.resolve(reference)?.ok()?;
+            eval::evaluate(argument(stack.declarations.items[index].block()?, "ephemeral")?, &eval::Constant)
+                .ok()?
+                .as_bool()
+        };
+        for Parameter { name, span, .. } in parameters.iter().filter(|parameter| parameter.refuses_ephemeral) {
+            if let Some(ObjectItem { value, .. }) = argument(block, "inputs").and_then(|inputs| entry(inputs, name))
+                && is_ephemeral(value) == Some(true)
+            {
+                let error = Diagnostic::error(format!("The input `{name}` cannot be ephemeral"), value.span);
+                self.found.push(error.related(*span, "declared without `ephemeral = true`"));
             }
         }
     }
@@ -263,7 +303,7 @@ impl<'l> Checker<'l> {
             );
         }
         for (name, value) in entries {
-            let span = written.and_then(|object| key_span(object, name)).unwrap_or(span);
+            let span = written.and_then(|object| entry(object, name)).map_or(span, |entry| entry.key.span());
             match parameters.iter().find(|parameter| parameter.name == name).map(|it| it.constraint.apply(value)) {
                 Some(Ok(_)) => {}
                 Some(Err(error)) => {
@@ -285,6 +325,7 @@ fn module_parameters(tree: &Tree) -> Option<Vec<Parameter<'_>>> {
         name: &variable.name,
         constraint: variable.constraint.clone(),
         is_required: variable.is_required(),
+        refuses_ephemeral: !variable.ephemeral,
         span: variable.block.header_span(),
     });
     module.syntax_errors.is_empty().then(|| parameters.collect())
@@ -295,16 +336,13 @@ fn stack_parameters(stack: &Stack) -> Vec<Parameter<'_>> {
         name: name(block),
         constraint: declared_type(block).unwrap_or_else(|_| Type::Dynamic.into()),
         is_required: argument(block, "default").is_none(),
+        refuses_ephemeral: false,
         span: block.header_span(),
     });
     parameters.collect()
 }
 
-fn key_span(object: &Expr, key: &str) -> Option<Span> {
+fn entry<'a>(object: &'a Expr, key: &str) -> Option<&'a ObjectItem> {
     let ExprKind::Object(items) = &object.kind else { return None };
-    items
-        .iter()
-        .map(|item| &item.key)
-        .find(|it| matches!(it, syntax::ObjectKey::Bare(name) if name.text == key))
-        .map(|it| it.span())
+    items.iter().rfind(|item| matches!(&item.key, ObjectKey::Bare(name) if name.text == key))
 }

@@ -11,7 +11,7 @@ use clap::{Args, Subcommand, ValueHint};
 use diag::Diagnostics;
 use module::{Engine, Loader};
 use run::Runner;
-use tfstack::Stack;
+use tfstack::{Detail, Stack};
 
 use crate::failure::{Outcome, failure};
 use crate::flags::UnitFlags;
@@ -44,6 +44,9 @@ pub(crate) struct Validate {
 pub(crate) struct Show {
     #[arg(value_hint = ValueHint::FilePath)]
     file: String,
+    /// Print every attribute, and not only the id. A state from an older engine does not mark all of its secrets
+    #[arg(long)]
+    attributes: bool,
 }
 
 impl Tfstack {
@@ -79,7 +82,8 @@ impl Show {
         let path = session.working_dir.join(&self.file);
         let unreadable = |cause: &dyn std::error::Error| failure(format!("Cannot read {path}: {cause}"));
         let bytes = fs::read(&path).map_err(|error| unreadable(&error))?;
-        session.print(tfstack::describe(&bytes).map_err(|error| unreadable(&error))?);
+        let detail = if self.attributes { Detail::Attributes } else { Detail::Id };
+        session.print(tfstack::describe(&bytes, detail).map_err(|error| unreadable(&error))?);
         Ok(ExitCode::SUCCESS)
     }
 }

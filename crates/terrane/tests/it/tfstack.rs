@@ -54,12 +54,16 @@ fn a_file_and_a_unit_are_merged_into_one_private_file() {
     repo.run(&format!("{migrate} --out new")).exits(0).logs("all 2 objects");
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&repo.path("new").metadata().unwrap()) & 0o777, 0o600);
-    let shown = repo.run("tfstack show new").shows("component.db.terraform_data.this = {").shows("(sensitive)");
+    let shown = repo.run("tfstack show new").shows("component.db.terraform_data.this = {");
+    assert!(!shown.stdout.contains("triggers_replace"), "{shown}");
+    let shown = repo.run("tfstack show new --attributes").shows("triggers_replace").shows("(sensitive)");
     assert!(!shown.stdout.contains("hush"), "{shown}");
 
     let migrate = "tfstack migrate --state old/terraform.tfstate --mapping app.json --out";
     repo.run(&format!("{migrate} new")).fails_with("Pass --force");
     repo.run(&format!("{migrate} old/terraform.tfstate --force")).fails_with("never replaced");
+    repo.write("-- other.tfstate\n{\"version\": 4}");
+    repo.run(&format!("{migrate} other.tfstate --force")).fails_with("never replaced");
     repo.run(&format!("{migrate} new --force")).exits(0);
 }
 

@@ -28,28 +28,31 @@ impl Stack {
         }
         let mut proposal = Proposal::default();
         for (call, addresses) in by_call {
-            match call.and_then(|call| Some((call, self.component_for_call(call, &addresses)?))) {
-                Some((call, component)) => drop(proposal.modules.insert(call.to_owned(), component.to_owned())),
-                None => addresses.into_iter().for_each(|address| self.propose_alone(address, &mut proposal)),
-            }
+            let home = call.and_then(|call| Some((call, self.component_for_call(call, &addresses)?)));
+            proposal.modules.extend(home.map(|(call, component)| (call.to_owned(), component.to_owned())));
+            let left = addresses.into_iter().filter(|it| !home.is_some_and(|(_, home)| self.takes_from_call(home, it)));
+            left.for_each(|address| self.propose_alone(address, &mut proposal));
         }
         proposal
     }
 
-    /// The one that takes everything in the call and has its name, or else the only one that takes everything.
+    /// The one that has the call's name and takes something in it, or else the only one that takes everything.
     fn component_for_call(&self, call: &str, addresses: &[&ResourceAddress]) -> Option<&str> {
-        let takes_all = |component: &&str| {
-            addresses.iter().all(|address| {
-                let resource = ResourceAddress { modules: address.modules[1..].to_vec(), ..(*address).clone() };
-                self.takes(component, address.modules[0].key.clone(), resource)
-            })
-        };
         let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
-        let namesake = self.component_names().find(|component| plain(component) == plain(call));
-        match namesake {
-            Some(_) => namesake.filter(takes_all),
-            None => only(self.component_names().filter(takes_all).collect()).ok(),
+        let namesake = self.component_names().find(|component| *component == call);
+        match namesake.or_else(|| self.component_names().find(|component| plain(component) == plain(call))) {
+            Some(namesake) => addresses.iter().any(|it| self.takes_from_call(namesake, it)).then_some(namesake),
+            None => {
+                let takes_all = |component: &&str| addresses.iter().all(|it| self.takes_from_call(component, it));
+                only(self.component_names().filter(takes_all).collect()).ok()
+            }
         }
+    }
+
+    /// Whether the component can stand for the first call in `address`.
+    fn takes_from_call(&self, component: &str, address: &ResourceAddress) -> bool {
+        let resource = ResourceAddress { modules: address.modules[1..].to_vec(), ..address.clone() };
+        self.takes(component, address.modules[0].key.clone(), resource)
     }
 
     fn propose_alone(&self, address: &ResourceAddress, proposal: &mut Proposal) {

@@ -70,6 +70,12 @@ impl Stack {
 
 /// With a key of the wrong kind, the first plan would destroy the object and make another.
 fn check_key(key: &Key, repetition: Option<Repetition>, path: &str, span: Span) -> Result<(), Diagnostic> {
+    // Terraform takes the backslash for an escape of the closing quote, and then refuses the whole file.
+    if matches!(key, Key::Name(name) if name.ends_with('\\')) {
+        return Err(Diagnostic::error(format!("A key of `{path}` ends in a backslash"), span).help(
+            "Terraform cannot read a stack state with such a key. Give the instance another under `resources`.",
+        ));
+    }
     let help = match (repetition, key) {
         (Some(Repetition::Count(_)), Key::Index(_))
         | (Some(Repetition::ForEach(_)), Key::Name(_))

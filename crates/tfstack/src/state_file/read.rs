@@ -14,8 +14,16 @@ pub enum NotAStackState {
     Version(u64),
 }
 
+/// How much of each object is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Id,
+    /// An older engine did not record what a provider calls sensitive, so this may show a secret.
+    Attributes,
+}
+
 /// What a stack state holds, as text. A value that the state calls sensitive is hidden, and so is any copy of it.
-pub fn describe(bytes: &[u8]) -> Result<String, NotAStackState> {
+pub fn describe(bytes: &[u8], detail: Detail) -> Result<String, NotAStackState> {
     let state = Message::parse(bytes)?;
     match state.integer(file::VERSION) {
         VERSION => {}
@@ -29,7 +37,9 @@ pub fn describe(bytes: &[u8]) -> Result<String, NotAStackState> {
         let (key, record) = (entry.text(KEY)?, entry.message(VALUE)?.message(VALUE)?);
         records.push(match key.split_at_checked(RESOURCE_PREFIX.len()).ok_or(Malformed)? {
             (COMPONENT_PREFIX, address) => (address.to_owned(), Some(component_summary(&record)?)),
-            (RESOURCE_PREFIX, address) => (object_name(address), Some(resource_summary(&record, &mut secrets)?)),
+            (RESOURCE_PREFIX, address) => {
+                (object_name(address), Some(resource_summary(&record, detail, &mut secrets)?))
+            }
             // A stack's variables and outputs, which only an apply writes.
             _ => (key.to_owned(), None),
         });
@@ -66,14 +76,18 @@ fn component_summary(record: &Message) -> Result<Value, Malformed> {
     ]))
 }
 
-fn resource_summary(record: &Message, secrets: &mut FxHashSet<SmolStr>) -> Result<Value, Malformed> {
+fn resource_summary(record: &Message, detail: Detail, secrets: &mut FxHashSet<SmolStr>) -> Result<Value, Malformed> {
     let (mut attributes, _) = attributes::parse(record.text(resource::ATTRIBUTES)?).ok_or(Malformed)?;
     for path in record.repeated(resource::SENSITIVE) {
         let steps: Vec<Value> = path.message()?.repeated(path::STEPS).map(step).collect::<Result<_, _>>()?;
         attributes = hide(&attributes, &steps, secrets);
     }
+    let shown = match detail {
+        Detail::Id => ("id", attributes.get("id").cloned().unwrap_or(Value::NULL).with_marks(attributes.marks())),
+        Detail::Attributes => ("attributes", attributes),
+    };
     Ok(Value::object([
-        ("attributes", attributes),
+        shown,
         ("provider", record.text(resource::PROVIDER)?.into()),
         ("status", if record.integer(resource::STATUS) == TAINTED { "tainted" } else { "ready" }.into()),
         ("dependencies", texts(record, resource::DEPENDENCIES, Field::text)?),
@@ -116,13 +130,18 @@ fn hide(value: &Value, steps: &[Value], secrets: &mut FxHashSet<SmolStr>) -> Val
 }
 
 fn collect_texts(value: &Value, texts: &mut FxHashSet<SmolStr>) {
-    texts.extend(value.as_text().filter(|text| !text.is_empty()).cloned());
+    texts.extend(as_secret(value));
     value.members().for_each(|member| collect_texts(member, texts));
 }
 
+/// A string or a number, as text.
+fn as_secret(value: &Value) -> Option<SmolStr> {
+    value.as_text().cloned().or_else(|| Some(value.as_number()?.to_string().into())).filter(|text| !text.is_empty())
+}
+
 fn hide_copies(value: &Value, secrets: &FxHashSet<SmolStr>) -> Value {
-    match value.as_text() {
-        Some(text) if secrets.contains(text) => value.clone().with_marks(Marks::SENSITIVE),
+    match as_secret(value) {
+        Some(text) if secrets.contains(&text) => value.clone().with_marks(Marks::SENSITIVE),
         _ => value.map_members(|member| hide_copies(member, secrets)),
     }
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use terrane_tfstack::{Input, Mapping, OldState, describe};
+use terrane_tfstack::{Detail, Input, Mapping, OldState, describe};
 
 use crate::harness::{World, component};
 
@@ -52,7 +52,7 @@ fn objects_keep_what_they_hold_and_show_hides_the_secrets() {
     let counted = resource("module.app[\"a,\\\"b\"]", "counted", json!(0), "c");
     let resources = [app, counted, resource("", "plain", Value::Null, "p")];
     let mapping = json!({"modules": {"app": "many"}, "resources": {"cloud_box.plain": "component.one"}});
-    let shown = describe(&migrate(&world(), &[(&resources, mapping)]).unwrap()).unwrap();
+    let shown = describe(&migrate(&world(), &[(&resources, mapping)]).unwrap(), Detail::Attributes).unwrap();
     let expected = r#"component.many["a,\"b"].cloud_box.plain = {
   attributes = {
     copy = (sensitive)
@@ -65,6 +65,19 @@ fn objects_keep_what_they_hold_and_show_hides_the_secrets() {
 component.many["a,\"b"].cloud_box.plain (deposed 00c0ffee) = {"#;
     assert!(shown.contains(expected) && !shown.contains("hush"), "{shown}");
     assert!(shown.contains("dependents   = [\"component.many\"]"), "{shown}");
+}
+
+#[test]
+fn show_hides_a_copied_number_and_by_default_what_is_not_marked() {
+    let mut plain = resource("", "plain", Value::Null, "");
+    plain["instances"][0] = json!({
+        "attributes": {"id": "i-1", "pin": 918273, "copy": 918273, "password": "unmarked"},
+        "sensitive_attributes": [[{"type": "get_attr", "value": "pin"}]],
+    });
+    let file = migrate(&world(), &[(&[plain], json!({"resources": {"cloud_box.plain": "component.one"}}))]).unwrap();
+    let shows = |detail| ["i-1", "918273", "unmarked"].map(|text| describe(&file, detail).unwrap().contains(text));
+    assert_eq!(shows(Detail::Id), [true, false, false]);
+    assert_eq!(shows(Detail::Attributes), [true, false, true]);
 }
 
 #[test]
@@ -84,6 +97,11 @@ fn whatever_would_lose_or_replace_an_object_is_refused() {
         &[plain("module.a[0]"), plain("module.a[1]")],
         json!({"modules": {"a": "many"}}),
         &["map:1: The wrong kind of instance key for `component.many`"],
+    );
+    check_refused(
+        &[resource("module.a", "keyed", json!("dir\\"), "")],
+        json!({"modules": {"a": "one"}}),
+        &["map:1: A key of `component.one.cloud_box.keyed` ends in a backslash"],
     );
     for (target, expected) in [
         ("component.one.cloud_disk.plain", "`cloud_box.plain` cannot become `cloud_disk.plain`"),
@@ -118,13 +136,14 @@ fn a_state_that_cannot_be_carried_whole_is_refused() {
     ] {
         assert!(OldState::parse(text, "state").err().unwrap().help.unwrap().contains(cause), "{text}");
     }
-    assert!(describe(b"{\"version\": 4}").is_err());
+    assert!(describe(b"{\"version\": 4}", Detail::Id).is_err());
 }
 
 #[test]
 fn a_mapping_is_proposed_from_names() {
     let resources = [
         resource("module.ONE", "plain", Value::Null, ""),
+        resource("module.ONE", "renamed", Value::Null, ""),
         resource("module.fleet[\"x\"]", "plain", Value::Null, ""),
         resource("", "counted", json!(0), ""),
         resource("", "lost", Value::Null, ""),
@@ -133,7 +152,7 @@ fn a_mapping_is_proposed_from_names() {
     let expected =
         json!({"modules": {"ONE": "one", "fleet": "many"}, "resources": {"cloud_box.counted[0]": "component.one"}});
     assert_eq!(serde_json::to_value(&proposal).unwrap(), expected);
-    assert_eq!(proposal.undecided.keys().collect::<Vec<_>>(), ["cloud_box.lost"]);
+    assert_eq!(proposal.undecided.keys().collect::<Vec<_>>(), ["cloud_box.lost", "module.ONE.cloud_box.renamed"]);
 }
 
 const OLD_MODULES: [&str; 5] = ["", "module.a", "module.b[\"x\"]", "module.b[\"y,z\"]", "module.a.module.inner[\"k\"]"];
@@ -182,7 +201,7 @@ proptest! {
         let file = migrate(&world, &inputs);
         prop_assert_eq!(file.is_ok(), is_sound, "{:?}", file.as_ref().err());
         if let Ok(file) = file {
-            let shown = describe(&file).unwrap();
+            let shown = describe(&file, Detail::Attributes).unwrap();
             prop_assert_eq!(shown.matches("attributes = {").count(), targets.len());
             for (id, target) in targets.iter().flatten().enumerate() {
                 let record = format!("{target} = {{\n  attributes = {{\n    id = \"object-{id}\"");

@@ -51,13 +51,50 @@ fn the_shape_of_blocks() {
 }
 
 #[test]
+fn what_terraform_refuses_in_a_block() {
+    check("output \"o\" { type = string }", &[], &["3: The `output` block lacks `value`"]);
+    let variable = "variable \"v\" {\ntype = string\ndefault = local.a\n}\nlocals { a = 1 }";
+    check(variable, &[], &["5: A `default` cannot refer to anything"]);
+    let token = "variable \"t\" {\ntype = string\nephemeral = true\n}";
+    check(&(component("a", "var.t", "") + token), &[], &["5: The input `name` cannot be ephemeral"]);
+    let removed =
+        |rest| format!("removed {{\nsource = \"./box\"\nproviders = {{ cloud = provider.cloud.main }}\n{rest}\n}}");
+    check(&removed("from = component.a\ninputs = {}"), &[], &["7: A removed component takes no `inputs`"]);
+    check(&removed("from = component.a\nfor_each = {}"), &[], &["6: `from` does not use `each`"]);
+    check(&removed("from = component.a[each.key]\nfor_each = {}"), &[], &[]);
+}
+
+#[test]
+fn a_slot_takes_one_provider_and_a_surplus_one_anything() {
+    let given = |entries| {
+        component("a", "1", "").replace("provider.cloud.main", entries)
+            + "provider \"cloud\" \"many\" { for_each = {} }"
+    };
+    check(&given("provider.cloud.main, other = provider.cloud.main"), &[], &[]);
+    check(&given("true ? provider.cloud.main : provider.cloud.many[\"x\"]"), &[], &[]);
+    for wrong in ["provider.cloud.many", "\"provider.cloud.main\""] {
+        check(&given(wrong), &[], &["6: `cloud` is not given one provider configuration"]);
+    }
+}
+
+#[test]
+fn json_has_literal_text_and_dynamic_blocks() {
+    let json = r#"{
+        "variable": {"v": {"type": "list(string)", "default": ["${a}"], "description": "Not ${b}"}},
+        "provider": {"cloud": {"json": {"config": {"dynamic": {"tag": {
+            "for_each": "${var.v}", "iterator": "it", "content": {"description": "${it.value}${var.none}"}}}}}}}}"#;
+    check("", &[("a.tfcomponent.json", json)], &["a.tfcomponent.json:4: `var.none` is not declared"]);
+}
+
+#[test]
 fn what_a_module_in_a_stack_may_not_do() {
-    let module = "provider \"cloud\" { region = 1 }\nresource \"cloud_box\" \"x\" {\nprovisioner \"local-exec\" { command = \"\" }\n}";
+    let module =
+        "provider \"cloud\" {}\nresource \"cloud_box\" \"x\" {\nprovisioner \"local-exec\" { command = \"\" }\n}";
     check(
         "component \"a\" {\nsource = \"./own\"\nproviders = { cloud = provider.cloud.main }\n}",
         &[("own/main.tf", module)],
         &[
-            "own/main.tf:1: A module in a stack cannot configure a provider",
+            "own/main.tf:1: A module in a stack cannot have a `provider` block",
             "own/main.tf:3: A module in a stack cannot run `local-exec`",
             "5: The wrong provider for `cloud`",
         ],

@@ -99,6 +99,10 @@ impl Migrate {
         if real(path).is_some_and(|out| inputs.any(|input| input == out)) {
             return Err(failure(format!("{path} is an input, which is never replaced")));
         }
+        // It may be that of a unit which is an input.
+        if fs::read_to_string(path).is_ok_and(|text| OldState::parse(&text, "").is_ok()) {
+            return Err(failure(format!("{path} is the state of a root module, which is never replaced")));
+        }
         let write = || -> io::Result<fs::File> {
             let mut draft = tempfile::NamedTempFile::new_in(path.dir())?;
             draft.write_all(bytes)?;
