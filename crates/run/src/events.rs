@@ -15,6 +15,12 @@ pub trait Events: Sync {
         self.message(unit, Level::Warn, format_args!("{}", warning.summary));
     }
 
+    /// The turn of a unit in a queue has come.
+    fn started(&self, _unit: &AbsPath) {}
+
+    /// A unit has been evaluated in order to plan, apply or destroy it.
+    fn evaluated(&self, _unit: &AbsPath, _reads: Vec<unit::Read>) {}
+
     /// How the download of a package, which may serve many units, is going.
     fn progress(&self, _package: &str, _progress: source::Progress) {}
 

@@ -112,6 +112,9 @@ impl<'a> Job<'a> {
             let evaluation = runner.repository.unit(unit, preamble.request(runner, Purpose::Run(&outputs), typed));
             let config = evaluation.config();
             evaluation.take_warnings().iter().for_each(|warning| runner.events.warning(&unit.dir(), warning));
+            if crate::changes::are_told_by(arguments.command()) {
+                runner.events.evaluated(&unit.dir(), evaluation.reads());
+            }
             runner.interrupts.check()?;
             config?
         };

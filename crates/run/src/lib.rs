@@ -4,6 +4,7 @@ mod arguments;
 mod auth;
 mod backend;
 mod buckets;
+pub mod changes;
 mod command;
 mod engine;
 mod error;

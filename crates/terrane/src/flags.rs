@@ -10,6 +10,6 @@ mod unit;
 
 pub(crate) use self::filter::FilterFlags;
 pub(crate) use self::global::GlobalFlags;
-pub(crate) use self::queue::QueueFlags;
+pub(crate) use self::queue::{QueueFlags, write_file};
 pub(crate) use self::scope::ScopeFlags;
 pub(crate) use self::unit::{UnitFlags, pair};

@@ -128,8 +128,20 @@ impl Log {
     }
 
     pub(crate) fn write(&self, entry: &Entry) {
+        if let Some(line) = self.line(entry) {
+            emit(entry.level, &line);
+        }
+    }
+
+    /// Text for standard error that is no entry of the log.
+    pub(crate) fn write_plain(&self, text: &str) {
+        emit(Level::Info, text);
+    }
+
+    /// With its line feed. `None` when the entry is not shown.
+    pub(crate) fn line(&self, entry: &Entry) -> Option<String> {
         if !self.shows(entry.level) {
-            return;
+            return None;
         }
         let unit = entry.unit.filter(|unit| **unit != self.working_dir).map(|unit| self.name_of(unit));
         let context = Context {
@@ -138,11 +150,12 @@ impl Log {
             elapsed: self.started.elapsed(),
             color: if entry.level == Level::Stdout { self.colors_stdout() } else { self.colors_stderr() },
         };
-        let mut line = self.template.render(entry, &context);
-        if !line.is_empty() {
-            line.push('\n');
-            emit(entry.level, &line);
-        }
+        Some(self.template.render(entry, &context)).filter(|line| !line.is_empty()).map(|line| line + "\n")
+    }
+
+    /// Whether standard error may hold more than entries, since no program collects them.
+    pub(crate) fn is_for_people(&self) -> bool {
+        matches!(self.preset, Some(Preset::Pretty | Preset::Bare)) && self.shows(Level::Info)
     }
 
     /// Whether the format asks for the engine's output as it is, and not as lines of the log.
@@ -168,6 +181,11 @@ impl Log {
     pub(crate) fn shows(&self, level: Level) -> bool {
         Some(level) <= self.level
     }
+}
+
+/// A name with its control characters spelt out, so that it can neither steer a terminal nor start a line.
+pub(crate) fn printable(name: &str) -> String {
+    name.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 /// One write for each line, so that lines of different units never mix. A closed stream must not end an apply.

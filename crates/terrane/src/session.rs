@@ -65,10 +65,13 @@ impl Session {
 
     /// Prints errors and warnings to standard error, each once.
     pub(crate) fn report(&self, diagnostics: Diagnostics) {
-        let renderer = Renderer { sources: &self.sources, base: &self.working_dir, color: self.log.colors_stderr() };
         for diagnostic in diagnostics.distinct() {
-            self.log.diagnostic(diagnostic.severity, &renderer.render(&diagnostic));
+            self.log.diagnostic(diagnostic.severity, &self.render(&diagnostic));
         }
+    }
+
+    pub(crate) fn render(&self, diagnostic: &Diagnostic) -> String {
+        Renderer { sources: &self.sources, base: &self.working_dir, color: self.log.colors_stderr() }.render(diagnostic)
     }
 
     /// Prints as warnings the mistakes that a command can do its work in spite of.

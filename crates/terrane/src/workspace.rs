@@ -1,6 +1,7 @@
 //! What a command needs in order to evaluate and run units, made from its flags.
 
 mod events;
+mod live;
 mod progress;
 
 use std::sync::Arc;

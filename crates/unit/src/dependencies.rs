@@ -1,6 +1,7 @@
 //! A unit's dependencies: the units that they lead to, and what `dependency.NAME` is.
 
 mod outputs;
+mod uses;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -184,7 +185,7 @@ impl Unit<'_> {
     /// The outputs of the dependency `name`, when it has any.
     pub(crate) fn outputs_of(&self, name: &str) -> Option<Value> {
         let (slot, block) = self.dependency_named(name).ok()??;
-        self.available(slot, block).ok()?.outputs.clone()
+        self.available(slot, block).ok()?.outputs.clone().inspect(|outputs| self.note_use(block, Some(outputs), &[]))
     }
 
     fn dependency_named(&self, name: &str) -> Result<Option<(&Slot, &Dependency)>, Diagnostics> {
@@ -200,6 +201,7 @@ impl Unit<'_> {
         reference: &Reference,
     ) -> Result<Resolved, Diagnostics> {
         let (name, span) = (&block.name, reference.span());
+        self.note_use(block, available.outputs.as_ref(), &Vec::from_iter((2..).map_while(|at| step(reference, at))));
         let error = match (&available.outputs, step(reference, 2)) {
             (Some(outputs), Some(output)) if outputs.entries().is_some() && outputs.get(output).is_none() => {
                 let known = outputs.entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
@@ -221,6 +223,7 @@ impl Unit<'_> {
 
     fn whole(&self, slot: &Slot, block: &Dependency) -> Result<Value, Diagnostics> {
         let outputs = self.available(slot, block)?.outputs.clone();
+        self.note_use(block, outputs.as_ref(), &[]);
         Ok(Value::object(outputs.into_iter().flat_map(|outputs| [("inputs", Value::NULL), ("outputs", outputs)])))
     }
 

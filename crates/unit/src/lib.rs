@@ -39,7 +39,7 @@ pub use dependencies::{Edge, Edges};
 pub use discovery::{Because, Cause, Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
 pub use filter::Filters;
 pub use functions::signatures;
-pub use reads::Read;
+pub use reads::{Read, UsedOutput};
 pub use render::to_hcl;
 pub use repository::Repository;
 pub use request::{AwsFact, Environment, OldSpelling, Outputs, Programs, Purpose, Request, Settings};

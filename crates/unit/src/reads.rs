@@ -15,6 +15,8 @@ pub enum Read {
     Variable(SmolStr, Option<SmolStr>),
     /// The outputs of the unit with this configuration file.
     Outputs(AbsPath),
+    /// An output that an expression of a run refers to.
+    Output(UsedOutput),
     /// The mock outputs of the dependency with this name.
     Mocks(SmolStr),
     /// Something else that the request or the unit at its root decides: the command, the unit's directory, a feature.
@@ -23,6 +25,15 @@ pub enum Read {
     Program,
     /// A function that answers differently each time, such as `uuid`.
     Volatile,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UsedOutput {
+    /// The directory of the unit that has it.
+    pub unit: AbsPath,
+    /// `None` for all of them.
+    pub name: Option<SmolStr>,
+    pub is_mock: bool,
 }
 
 impl Read {

@@ -76,6 +76,7 @@ impl Queue<'_> {
     /// A bug that one unit meets must not leave the others waiting for it.
     fn run_guarded(&self, unit: usize) -> Run {
         let unit = &self.units[unit];
+        self.runner.events.started(&unit.dir);
         Run::of(&unit.dir, || {
             let outcome = catch_unwind(AssertUnwindSafe(|| self.run_with_plans(unit)));
             outcome.unwrap_or_else(|_| failure(format!("Terrane itself failed while it ran {}", unit.dir)))

@@ -1,4 +1,6 @@
 pub(crate) mod confirm;
+mod changes;
+mod progress;
 mod summary;
 
 use std::process::ExitCode;
@@ -59,8 +61,9 @@ impl Run {
         let report = report.map_err(|errors| session.report(errors));
         let nothing = Report { arguments, runs: Vec::new() };
         let written = self.queue.write_report(report.as_ref().unwrap_or(&nothing), &session.working_dir);
+        let told = changes::tell(&workspace, report.as_ref().unwrap_or(&nothing), &self.queue, self.scope.is_many());
         let status = report.map_or(1, |report| report.exit_code(workspace.interrupts.received()));
-        match written {
+        match written.and(told) {
             Err(errors) if matches!(status, 0 | 2) => return Err(errors),
             Err(errors) => session.report(errors),
             Ok(()) => {}
@@ -84,11 +87,7 @@ impl Run {
         if matches!(arguments.command(), "graph" | "output" | "providers" | "show" | "state" | "validate" | "version") {
             workspace.terminal.hold_data();
         }
-        let report = queue.run(|run| {
-            workspace.terminal.release(&run.dir);
-            run.error().into_iter().for_each(|error| tell(workspace, &run.dir, error));
-        });
-        let report = report.map_err(Error::into_diagnostics)?;
+        let report = progress::run(&queue, workspace, &self.queue, arguments).map_err(Error::into_diagnostics)?;
 
         let failed = report.runs.iter().filter(|run| run.verdict() == Verdict::Failed);
         let failed: Vec<String> = failed.map(|run| session.log.name_of(&run.dir)).collect();

@@ -28,7 +28,7 @@ pub(crate) struct QueueFlags {
 
     /// Let the engine ask before it changes each unit
     #[arg(long)]
-    no_auto_approve: bool,
+    pub(crate) no_auto_approve: bool,
 
     /// Do not generate the units of stack files first
     #[arg(long)]
@@ -65,6 +65,14 @@ pub(crate) struct QueueFlags {
     /// Name each unit in the summary, with its time
     #[arg(long)]
     pub(crate) summary_per_unit: bool,
+
+    /// Write what a plan or an apply changes to this file: JSON if its name ends in .json, or else Markdown
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) summary_file: Option<String>,
+
+    /// On a terminal too, print each line as it comes, without the live view
+    #[arg(long)]
+    pub(crate) no_progress: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -89,11 +97,7 @@ impl QueueFlags {
 
     /// Writes the files that were asked for. Their paths and the units' names start at `base`.
     pub(crate) fn write_report(&self, report: &Report, base: &AbsPath) -> Result<(), Diagnostics> {
-        let write = |name: &str, contents: std::io::Result<Vec<u8>>| {
-            let path = base.join(name);
-            let written = std::fs::create_dir_all(path.dir()).and_then(|()| std::fs::write(&path, contents?));
-            written.map_err(|error| failure(format!("Cannot write {path}: {error}")))
-        };
+        let write = |name: &str, contents| write_file(&base.join(name), contents);
         if let Some(name) = &self.report_file {
             let format = match self.report_format {
                 Some(Format::Json) => ReportFormat::Json,
@@ -104,4 +108,10 @@ impl QueueFlags {
         }
         self.report_schema_file.as_ref().map_or(Ok(()), |name| write(name, Ok(Report::SCHEMA.into())))
     }
+}
+
+/// Makes the directory too.
+pub(crate) fn write_file(path: &AbsPath, contents: std::io::Result<Vec<u8>>) -> Result<(), Diagnostics> {
+    let written = std::fs::create_dir_all(path.dir()).and_then(|()| std::fs::write(path, contents?));
+    written.map_err(|error| failure(format!("Cannot write {path}: {error}")))
 }

@@ -2,17 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anstream::adapter::strip_str;
 use diag::{Diagnostic, Diagnostics};
 use parking_lot::Mutex;
 use paths::AbsPath;
-use run::{Events, Origin, Role, Stream};
+use run::changes::Listener;
+use run::queue::{Queue, Run};
+use run::{Events, Interrupts, Origin, Role, Stream};
 
+use super::live::Live;
 use super::progress::Downloads;
 use crate::log::{Entry, Level};
 use crate::session::Session;
+
+const REDRAW: Duration = Duration::from_millis(100);
 
 pub(crate) struct Terminal<'a> {
     session: &'a Session,
@@ -23,6 +30,9 @@ pub(crate) struct Terminal<'a> {
     held: Mutex<Option<HashMap<AbsPath, Vec<u8>>>>,
     /// While progress is shown.
     downloads: Mutex<Option<Downloads>>,
+    /// While a queue runs on a terminal.
+    live: Mutex<Option<Live>>,
+    pub(crate) changes: Listener,
 }
 
 impl<'a> Terminal<'a> {
@@ -33,13 +43,19 @@ impl<'a> Terminal<'a> {
             told: Mutex::default(),
             held: Mutex::default(),
             downloads: Mutex::default(),
+            live: Mutex::default(),
+            changes: Listener::default(),
         }
     }
 
     /// Prints those that have not been printed, so that a fault in a shared file is told once.
     pub(crate) fn report(&self, diagnostics: &[Diagnostic]) {
         let is_new = |diagnostic: &&Diagnostic| self.told.lock().insert((*diagnostic).clone());
-        self.session.report(diagnostics.iter().filter(is_new).cloned().collect::<Diagnostics>());
+        let new = diagnostics.iter().filter(is_new).cloned().collect::<Diagnostics>();
+        match &mut *self.live.lock() {
+            Some(live) => new.iter().for_each(|it| live.hold(None, (self.session.render(it) + "\n\n").as_bytes())),
+            None => self.session.report(new),
+        }
     }
 
     /// Keeps each unit's data, such as a JSON document, until [`Self::release`], so that no two are mixed.
@@ -47,9 +63,38 @@ impl<'a> Terminal<'a> {
         *self.held.lock() = Some(HashMap::new());
     }
 
-    pub(crate) fn release(&self, unit: &AbsPath) {
-        let data = self.held.lock().as_mut().and_then(|held| held.remove(unit));
+    /// Shows what has been held back of a unit that has ended.
+    pub(crate) fn release(&self, run: &Run) {
+        let data = self.held.lock().as_mut().and_then(|held| held.remove(&run.dir));
         self.session.print(data.unwrap_or_default());
+        if let Some(live) = &mut *self.live.lock() {
+            live.end(run);
+        }
+    }
+
+    /// Whether both streams go to a terminal that can move its cursor, and hold nothing for a program to read.
+    pub(crate) fn can_be_live(&self) -> bool {
+        let is_capable = std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+        let is_prose = !self.is_raw && self.session.log.is_for_people() && !self.session.log.shows(Level::Debug);
+        is_prose && is_capable && io::stdout().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// Shows the units of `queue` while `work` runs it.
+    pub(crate) fn with_live_view<T>(&self, queue: &Queue, interrupts: &Interrupts, work: impl FnOnce() -> T) -> T {
+        *self.live.lock() = Some(Live::new(queue.units().iter().map(|unit| &unit.dir), &self.session.log));
+        let result = std::thread::scope(|scope| {
+            let (_working, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                    self.live.lock().iter_mut().for_each(|live| live.draw(interrupts.received().is_some()));
+                }
+            });
+            work()
+        });
+        self.live.lock().take().into_iter().for_each(Live::close);
+        // The failures are told once more.
+        self.told.lock().clear();
+        result
     }
 
     /// Shows downloads while `work` goes on. Not for work in which an engine has the terminal.
@@ -65,7 +110,18 @@ impl<'a> Terminal<'a> {
         let (unit, program) = (Some(origin.unit), Some((origin.program, &arguments[..])));
         let is_blank = |line: &&str| strip_str(line).next().is_none();
         for message in String::from_utf8_lossy(text).lines().filter(|line| !is_blank(line)) {
-            self.session.log.write(&Entry { level, unit, program, message });
+            self.log(&Entry { level, unit, program, message });
+        }
+    }
+
+    fn log(&self, entry: &Entry) {
+        let mut live = self.live.lock();
+        match &mut *live {
+            Some(live) => live.hold(entry.unit, self.session.log.line(entry).unwrap_or_default().as_bytes()),
+            None => {
+                drop(live);
+                self.session.log.write(entry);
+            }
         }
     }
 }
@@ -84,6 +140,16 @@ fn without_values(arguments: &[String]) -> Vec<String> {
 }
 
 impl Events for Terminal<'_> {
+    fn started(&self, unit: &AbsPath) {
+        if let Some(live) = &mut *self.live.lock() {
+            live.start(unit);
+        }
+    }
+
+    fn evaluated(&self, unit: &AbsPath, reads: Vec<unit::Read>) {
+        self.changes.evaluated(unit, reads);
+    }
+
     fn progress(&self, package: &str, progress: source::Progress) {
         if let Some(downloads) = &mut *self.downloads.lock() {
             downloads.update(package, progress);
@@ -98,7 +164,7 @@ impl Events for Terminal<'_> {
             run::Level::Debug => Level::Debug,
         };
         if self.session.log.shows(level) {
-            self.session.log.write(&Entry { level, unit: Some(unit), program: None, message: &text.to_string() });
+            self.log(&Entry { level, unit: Some(unit), program: None, message: &text.to_string() });
         }
     }
 
@@ -119,6 +185,13 @@ impl Events for Terminal<'_> {
 
     fn output(&self, origin: &Origin<'_>, stream: Stream, text: &[u8]) {
         let is_logged = !self.is_raw && matches!(origin.role, Role::Engine | Role::AutoInit);
+        self.changes.output(origin, stream, text);
+        if let Some(live) = &mut *self.live.lock() {
+            live.hear(origin.unit, text);
+            if !is_logged {
+                return live.hold(Some(origin.unit), text);
+            }
+        }
         match (stream, origin.role) {
             (Stream::Stderr, _) if is_logged => self.log_lines(origin, Level::Stderr, text),
             (_, Role::AutoInit) if is_logged => self.log_lines(origin, Level::Info, text),

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod changes;
+mod changes;
 mod command_line;
 mod eval;
 mod filters;
@@ -12,6 +13,7 @@ mod harness;
 mod hcl_fmt;
 mod lint;
 mod listing;
+mod live;
 mod logs;
 mod providers;
 mod queue;
