@@ -3,6 +3,7 @@
 mod backend;
 mod cache;
 mod check;
+mod ci;
 mod completions;
 mod dag_graph;
 mod eval;
@@ -57,6 +58,9 @@ pub(crate) enum Command {
     /// Show the graph of dependencies
     #[command(subcommand)]
     Dag(Dag),
+    /// Spread a run over the machines of a CI system
+    #[command(subcommand)]
+    Ci(ci::Ci),
     /// Install the modules that a root module or a unit calls
     Get(get::Get),
     /// Show those modules, with their sources and versions
@@ -103,7 +107,7 @@ pub(crate) enum Stack {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Dag {
-    /// Print it in the DOT language
+    /// Print it in the DOT language, as a Mermaid diagram or as a page
     Graph(dag_graph::DagGraph),
 }
 
@@ -144,6 +148,7 @@ impl Command {
             Self::Info(Info::Print(command)) => command.run(session),
             Self::Hcl(Hcl::Fmt(command)) => command.run(session),
             Self::Hcl(Hcl::Validate(command)) => command.run(session),
+            Self::Ci(command) => command.run(session),
             Self::Render(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Tfstack(command) => command.run(session),

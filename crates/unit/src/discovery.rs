@@ -1,6 +1,7 @@
 //! The units and stacks of a tree, and the edges between them as far as anyone has asked.
 
 mod affected;
+mod footprint;
 mod walk;
 
 use std::ops::{Index, Range};
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::affected::{Because, Cause};
+pub use self::footprint::Footprint;
 use crate::{ComponentKind, Environment, Purpose, Read, Repository, Request, STACK_FILE, Unit};
 
 /// Where and how to look.

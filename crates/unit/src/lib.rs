@@ -36,7 +36,7 @@ pub use config::{
     Hook, IamRole, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
 pub use dependencies::{Edge, Edges};
-pub use discovery::{Because, Cause, Credentials, Discovery, Found, Link, Search, Survey, checkout_root};
+pub use discovery::{Because, Cause, Credentials, Discovery, Footprint, Found, Link, Search, Survey, checkout_root};
 pub use filter::Filters;
 pub use functions::signatures;
 pub use reads::{Read, UsedOutput};

@@ -9,6 +9,8 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
+    ACTIONLINT,
+    GITLAB_CI_LOCAL,
     GIT,
     GNUPG,
     MERCURIAL,
@@ -27,6 +29,13 @@ pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
 ];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
+
+const ACTIONLINT: Tool<'_> =
+    Tool { program: "actionlint", version: "1.7.12", sources: &[Source::CondaForge("actionlint")] };
+
+/// The newest versions need Node.js 22.
+const GITLAB_CI_LOCAL: Tool<'_> =
+    Tool { program: "gitlab-ci-local", version: "4.63.0", sources: &[Source::Npm("gitlab-ci-local")] };
 
 const GNUPG: Tool<'_> = Tool { program: "gpg", version: "2", sources: &[Source::CondaForge("gnupg")] };
 
@@ -89,6 +98,8 @@ pub(crate) struct Tool<'a> {
 pub(crate) enum Source<'a> {
     /// A package's name.
     CondaForge(&'a str),
+    /// A package's name.
+    Npm(&'a str),
     PyPi(&'a str),
     Npm(&'a str),
     /// The address of the folder that holds the maker's archives and their checksums.
@@ -148,6 +159,12 @@ impl Toolbox {
                         ["install", "--silent", "--global", &format!("{package}@{}", tool.version), "--prefix"];
                     crate::run(Command::new("npm").args(install).arg(&prefix))
                 }
+                Source::Npm(package) => crate::run(
+                    Command::new("npm")
+                        .args(["install", "--global", "--prefix"])
+                        .arg(&prefix)
+                        .arg(format!("{package}@{}", tool.version)),
+                ),
                 Source::Release(folder) => crate::release::install(tool, folder, &prefix.join("bin")),
             };
             match installed {

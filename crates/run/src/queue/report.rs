@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use paths::AbsPath;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Arguments, Error, Outcome, Signal};
 
@@ -35,7 +35,7 @@ pub enum Ending {
 }
 
 /// In the order of a summary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Succeeded,

@@ -1,22 +1,44 @@
+mod picture;
+
 use std::collections::BTreeMap;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
+use self::picture::PictureFlags;
 use super::listing::{Listing, ListingFlags};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, failure};
 use crate::session::Session;
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  terrane dag graph | dot -Tsvg > units.svg")]
+#[command(after_help = "\
+Examples:
+  terrane dag graph | dot -Tsvg > units.svg
+  terrane dag graph --format html --highlight '[main]' > units.html")]
 pub(crate) struct DagGraph {
+    #[arg(long, default_value = "dot")]
+    format: Format,
+    #[command(flatten)]
+    picture: PictureFlags,
     #[command(flatten)]
     listing: ListingFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Dot,
+    Mermaid,
+    Html,
 }
 
 impl DagGraph {
     pub(crate) fn run(mut self, session: &Session) -> Outcome {
         self.listing.dependencies = true;
-        self.listing.print(session, |listing| Ok(dot(listing)))
+        self.listing.print(session, |listing| match self.format {
+            Format::Dot if self.picture.are_given() => Err(failure("Colours need --format html or --format mermaid")),
+            Format::Dot => Ok(dot(listing)),
+            Format::Mermaid => self.picture.draw(session, listing, export::dag::mermaid),
+            Format::Html => self.picture.draw(session, listing, export::dag::page),
+        })
     }
 }
 

@@ -1,11 +1,13 @@
 //! What `find`, `list` and `dag graph` share: selecting, ordering and naming units and stacks.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use clap::Args;
 use diag::Diagnostics;
 use graph::Graph;
+use paths::AbsPath;
 use run::Arguments;
 use unit::{ComponentKind, Discovery, Search};
 
@@ -128,4 +130,12 @@ impl Listing<'_> {
         };
         format!("{style}{text}{style:#}")
     }
+}
+
+/// `nodes` with their names from `base`, and each edge among them once.
+pub(super) fn units(discovery: &Discovery, nodes: &[usize], base: &AbsPath) -> export::Units {
+    let graph = discovery.graph_of(nodes);
+    let edges = |place| Vec::from_iter(BTreeSet::from_iter(graph.dependencies(place).iter().copied()));
+    let names = nodes.iter().map(|&node| discovery[node].dir.relative_to(base)).collect();
+    export::Units { names, graph: Graph::new((0..nodes.len()).map(edges).collect()) }
 }

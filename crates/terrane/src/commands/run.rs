@@ -1,5 +1,5 @@
-pub(crate) mod confirm;
 mod changes;
+pub(crate) mod confirm;
 mod progress;
 mod summary;
 

@@ -57,6 +57,11 @@ impl FilterFlags {
         Self { filter, ..Self::default() }
     }
 
+    /// Leaves out the queries of `.terragrunt-filters`.
+    pub(crate) fn without_file(self) -> Self {
+        Self { no_filters_file: true, ..self }
+    }
+
     /// Whether these ask for many units even without `--all`.
     pub(crate) fn imply_all(&self) -> bool {
         !self.filter.is_empty() || self.filter_affected

@@ -4,7 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod changes;
-mod changes;
+mod ci;
 mod command_line;
 mod eval;
 mod filters;
@@ -15,6 +15,8 @@ mod lint;
 mod listing;
 mod live;
 mod logs;
+mod pictures;
+mod plan_summary;
 mod providers;
 mod queue;
 mod render;

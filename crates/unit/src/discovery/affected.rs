@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use source::{Package, Source};
 
 use super::{Discovery, Found};
-use crate::{Changes, Component, ComponentKind, Read, Unit};
+use crate::{Changes, Component, ComponentKind, Read, Terraform, Unit};
 
 /// How a changed file reaches a unit or a stack.
 #[derive(Clone, Debug)]
@@ -118,21 +118,7 @@ fn cause_of(found: &Found, unit: &Unit, changes: &Changes, loader: &Loader) -> O
         return Some(cause);
     }
     let terraform = unit.terraform().ok()?.unwrap_or_default();
-    let dir = terraform.source.map_or(Some(found.dir.clone()), |source| local_dir(&source.address, &found.dir));
-    let variable_files = terraform.extra_arguments.iter().flat_map(|extra| {
-        let flags =
-            extra.arguments.iter().flatten().map(|word| word.trim_start_matches('-').trim_start_matches("var-file="));
-        flags.chain(extra.required_var_files.iter().chain(&extra.optional_var_files).flatten().map(String::as_str))
-    });
-    let hook_words = [&terraform.before_hooks, &terraform.after_hooks, &terraform.error_hooks]
-        .into_iter()
-        .flatten()
-        .flat_map(|hook| &hook.execute);
-    // What the engine or a hook is told to read. A word that is no path matches nothing.
-    let named = variable_files
-        .chain(hook_words.map(String::as_str))
-        .map(|word| found.dir.join(word))
-        .filter(|path| !path.as_path().is_dir());
+    let (dir, named) = (module_dir(&terraform, &found.dir), named_files(&terraform, &found.dir));
     let cause = cause_among(&named.map(Read::File).collect::<Vec<_>>(), changes);
     cause.or_else(|| cause_in_modules(dir?, &unit, changes, loader))
 }
@@ -142,20 +128,13 @@ fn cause_among(reads: &[Read], changes: &Changes) -> Option<Cause> {
     reads.iter().find_map(|read| Some(Cause::new(changes.bearing_on(read)?, because(read))))
 }
 
-/// The unit's own and generated files can call modules too, from where they are copied to.
 fn cause_in_modules(dir: AbsPath, unit: &Unit, changes: &Changes, loader: &Loader) -> Option<Cause> {
     let in_module = |dir: &AbsPath| Some(Cause::new(changes.owned_by(dir)?, Because::Module(dir.clone())));
     if !dir.as_path().is_dir() {
         return changes.within(&dir).map(|file| Cause::new(file, Because::Module(dir)));
     }
-    let calls_modules = |text: &str| text.contains("module");
-    let own = (dir != unit.dir).then(|| loader.module(&unit.dir, Engine::OpenTofu).ok()).flatten();
-    let generated = unit.generate().unwrap_or_default().into_iter().filter(|file| calls_modules(&file.contents));
-    let mut root = Root::new(dir.clone(), Engine::OpenTofu);
-    root.extra_files.extend(own.iter().flat_map(|module| module.files.iter().cloned()));
-    root.extra_files.extend(generated.map(|file| loader.file_from_text(dir.join(&file.path), file.contents)));
     in_module(&dir).or_else(|| {
-        let tree = loader.tree(root, Calls::Local).ok()?;
+        let tree = loader.tree(module_root(&dir, unit, loader), Calls::Local).ok()?;
         let called = tree.nodes().into_iter().flat_map(|node| node.calls().map(move |(_, child)| (node, child)));
         let cause = called.into_iter().find_map(|(caller, child)| match (&child.target, &child.source) {
             (Target::Loaded(node), _) => in_module(&node.module.dir),
@@ -165,6 +144,37 @@ fn cause_in_modules(dir: AbsPath, unit: &Unit, changes: &Changes, loader: &Loade
         })?;
         Some(cause.then(Because::Module(dir)))
     })
+}
+
+/// What the engine or a hook is told to read. A word that is no path matches nothing.
+pub(super) fn named_files(terraform: &Terraform, unit_dir: &AbsPath) -> impl Iterator<Item = AbsPath> {
+    let variable_files = terraform.extra_arguments.iter().flat_map(|extra| {
+        let flags =
+            extra.arguments.iter().flatten().map(|word| word.trim_start_matches('-').trim_start_matches("var-file="));
+        flags.chain(extra.required_var_files.iter().chain(&extra.optional_var_files).flatten().map(String::as_str))
+    });
+    let hook_words = [&terraform.before_hooks, &terraform.after_hooks, &terraform.error_hooks]
+        .into_iter()
+        .flatten()
+        .flat_map(|hook| &hook.execute);
+    let words = variable_files.chain(hook_words.map(String::as_str));
+    words.map(|word| unit_dir.join(word)).filter(|path| !path.as_path().is_dir())
+}
+
+/// The unit's module, if it is local.
+pub(super) fn module_dir(terraform: &Terraform, unit_dir: &AbsPath) -> Option<AbsPath> {
+    terraform.source.as_ref().map_or(Some(unit_dir.clone()), |source| local_dir(&source.address, unit_dir))
+}
+
+/// The unit's own and generated files can call modules too, from where they are copied to.
+pub(super) fn module_root(dir: &AbsPath, unit: &Unit, loader: &Loader) -> Root {
+    let calls_modules = |text: &str| text.contains("module");
+    let own = (*dir != unit.dir).then(|| loader.module(&unit.dir, Engine::OpenTofu).ok()).flatten();
+    let generated = unit.generate().unwrap_or_default().into_iter().filter(|file| calls_modules(&file.contents));
+    let mut root = Root::new(dir.clone(), Engine::OpenTofu);
+    root.extra_files.extend(own.iter().flat_map(|module| module.files.iter().cloned()));
+    root.extra_files.extend(generated.map(|file| loader.file_from_text(dir.join(&file.path), file.contents)));
+    root
 }
 
 fn local_dir(address: &str, base: &AbsPath) -> Option<AbsPath> {
