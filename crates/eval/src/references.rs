@@ -1,4 +1,4 @@
-use syntax::{Expr, ExprKind, ForClause, ObjectKey, Postfix, Reference, TemplatePart};
+use syntax::{Call, Expr, ExprKind, ForClause, ObjectKey, Postfix, Reference, TemplatePart};
 
 /// The references that `expr` may ask its scope for, in source order. Variables of `for` are left out.
 pub fn references(expr: &Expr) -> Vec<&Reference> {
@@ -7,16 +7,24 @@ pub fn references(expr: &Expr) -> Vec<&Reference> {
     finder.found
 }
 
-/// The name of each function that is called anywhere in `expr`.
-pub fn calls(expr: &Expr) -> Vec<&str> {
+/// The function calls anywhere in `expr`, each before those in its arguments.
+pub fn calls(expr: &Expr) -> Vec<&Call> {
     let mut finder = Finder::default();
     finder.expr(expr);
     finder.calls
 }
 
+/// Whether there is a `for` anywhere in `expr`.
+pub fn has_loop(expr: &Expr) -> bool {
+    let mut finder = Finder::default();
+    finder.expr(expr);
+    finder.has_loop
+}
+
 #[derive(Default)]
 struct Finder<'a> {
-    calls: Vec<&'a str>,
+    calls: Vec<&'a Call>,
+    has_loop: bool,
     found: Vec<&'a Reference>,
     bound: Vec<&'a str>,
 }
@@ -33,7 +41,7 @@ impl<'a> Finder<'a> {
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Tuple(elements) => self.all(elements),
             ExprKind::Call(call) => {
-                self.calls.push(&call.name.text);
+                self.calls.push(call);
                 self.all(&call.arguments);
             }
             ExprKind::Object(items) => {
@@ -89,6 +97,7 @@ impl<'a> Finder<'a> {
     }
 
     fn inside(&mut self, clause: &'a ForClause, body: impl FnOnce(&mut Self)) {
+        self.has_loop = true;
         self.expr(&clause.collection);
         let outer = self.bound.len();
         self.bound.extend(clause.key_variable.iter().chain([&clause.value_variable]).map(|name| name.text.as_str()));

@@ -1,5 +1,7 @@
 use diag::{Diagnostic, Diagnostics, Span};
-use syntax::{Reference, StepKind};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use syntax::{Expr, Reference, StepKind};
 use value::SmolStr;
 
 use crate::{Engine, Mode, Module, ResourceName};
@@ -73,6 +75,25 @@ fn incomplete(reference: &Reference) -> Diagnostic {
 }
 
 impl Module {
+    /// What `exprs` name, also through locals.
+    pub(crate) fn behind<'a>(&'a self, mut exprs: Vec<&'a Expr>) -> IndexSet<Address, FxBuildHasher> {
+        let mut found = IndexSet::default();
+        while let Some(expr) = exprs.pop() {
+            for (address, _) in eval::references(expr).into_iter().flat_map(|it| Address::parse(it, self.engine)) {
+                let local = self.local_expr(&address);
+                if found.insert(address) {
+                    exprs.extend(local);
+                }
+            }
+        }
+        found
+    }
+
+    pub(crate) fn local_expr(&self, address: &Address) -> Option<&Expr> {
+        let Address::Local(name) = address else { return None };
+        Some(&self.locals.get(name)?.attribute().value)
+    }
+
     /// The error for a reference at `span` to something that this module does not declare.
     pub(crate) fn undeclared(&self, address: &Address, span: Span) -> Diagnostic {
         let (noun, written, block) = match address {

@@ -3,7 +3,7 @@
 use diag::{Diagnostic, Diagnostics};
 use syntax::{Attribute, Block, JsonBlock, JsonSchema, JsonStrings};
 
-use crate::{Engine, File};
+use crate::{Engine, File, Repetition};
 
 pub(crate) static FILE: JsonSchema = JsonSchema::new(&[
     block("terraform", 0, &TERRAFORM),
@@ -242,6 +242,9 @@ impl Checker<'_> {
                 let help = "A name starts with a letter or `_`, and holds only letters, digits, `_` and `-`.";
                 self.errors.push(Diagnostic::error(format!("Invalid name `{}`", label.text), label.span).help(help));
             }
+        }
+        if matches!(kind, "resource" | "data" | "ephemeral" | "action" | "module") {
+            Repetition::check(&block.body, self.errors);
         }
         for name in required_arguments(kind, self.engine) {
             if !self.is_override && block.body.attribute(name).is_none() {

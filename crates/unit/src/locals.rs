@@ -56,7 +56,8 @@ impl Locals {
             let error = Diagnostic::error("Locals depend on each other", attributes[cycle[0]].name.span);
             locals.faults[cycle[0]].push(error.help(format!("The cycle is {}.", path.join(" -> "))));
         }
-        let runs_program = |&index: &usize| eval::calls(&attributes[index].value).contains(&"run_cmd");
+        let runs_program =
+            |&index: &usize| eval::calls(&attributes[index].value).iter().any(|call| call.name.text == "run_cmd");
         locals.programs = locals.in_passes.iter().copied().filter(runs_program).collect();
         locals
     }

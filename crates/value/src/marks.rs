@@ -8,6 +8,8 @@ pub struct Marks(u8);
 
 impl Marks {
     pub const NONE: Self = Self(0);
+    /// Must not be stored in a plan or a state.
+    pub const EPHEMERAL: Self = Self(128);
     /// Must not be shown.
     pub const SENSITIVE: Self = Self(1);
     /// Came from a dependency's mock output. No expression can observe this mark.

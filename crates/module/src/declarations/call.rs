@@ -28,7 +28,6 @@ pub struct PassedProvider {
 
 impl ModuleCall {
     pub(crate) fn decode(base: Arc<Block>, block: Arc<Block>, errors: &mut Diagnostics) -> Self {
-        Repetition::check(&block.body, errors);
         let providers = argument(&block.body, "providers").map(|expr| passed_providers(expr, errors));
         Self { name: block.labels[0].text.clone(), providers: providers.unwrap_or_default(), block, base }
     }

@@ -67,7 +67,6 @@ impl Resource {
             let name = ty.text.split('_').next().unwrap_or_default().into();
             ProviderReference { name: ProviderName { name, alias: None }, key: None, span: ty.span }
         });
-        Repetition::check(&block.body, errors);
         let mode = Mode::of(&block.kind.text).unwrap_or(Mode::Managed);
         Self { name: ResourceName { mode, ty: ty.text.clone(), name }, provider, check, block }
     }
@@ -115,11 +114,13 @@ impl<'a> Repetition<'a> {
         .flatten()
     }
 
-    pub(super) fn check(body: &Body, errors: &mut Diagnostics) {
+    pub(crate) fn check(body: &Body, errors: &mut Diagnostics) {
         let mut all = Repetition::all_in(body);
         if let (Some(first), Some(second)) = (all.next(), all.next()) {
             let summary = format!("`{}` and `{}` cannot be used together", first.name(), second.name());
-            errors.push(Diagnostic::error(summary, second.expr().span).related(first.expr().span, "the other one"));
+            let (blamed, other) =
+                if matches!(second, Repetition::Enabled(_)) { (first, second) } else { (second, first) };
+            errors.push(Diagnostic::error(summary, blamed.expr().span).related(other.expr().span, "the other one"));
         }
     }
 }

@@ -40,6 +40,13 @@ impl Settings {
             self.required_versions.clear();
         }
         self.required_versions.extend(versions);
+        for list in bodies().filter_map(|body| argument(body, "experiments")) {
+            let refuse = |experiment: &Expr| {
+                Diagnostic::error("Experiments are not available", experiment.span).help("No stable release has any.")
+            };
+            let experiments = written_list(list, errors);
+            errors.extend(experiments.iter().map(refuse));
+        }
         for block in bodies().flat_map(|body| &body.blocks) {
             let (what, earlier) = match block.kind.text.as_str() {
                 "backend" | "cloud" => {

@@ -101,6 +101,9 @@ fn unfit_for_each(value: &Value) -> Option<String> {
         _ if value.marks().contains(value::Marks::SENSITIVE) => {
             Some("The value is sensitive, and its keys would show in the instances' addresses.".into())
         }
+        _ if value.marks().contains(value::Marks::EPHEMERAL) => {
+            Some("The value is ephemeral, and its keys would be stored in the instances' addresses.".into())
+        }
         _ if value.is_null() => Some(expected()),
         Type::Dynamic | Type::Map(_) | Type::Object(_) => None,
         Type::Set(_) if value.elements().is_none_or(<[Value]>::is_empty) => None,

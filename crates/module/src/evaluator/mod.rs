@@ -1,5 +1,6 @@
 //! The values of a module's expressions, as far as they can be known without providers or state.
 
+mod convert;
 mod files;
 mod instances;
 
@@ -12,11 +13,12 @@ use eval::{Resolved, Scope};
 use syntax::{Call, Expr, Reference};
 use value::{Marks, SmolStr, Type, Unknown, Value};
 
+pub(crate) use self::convert::is_in_type;
 use self::files::RootFiles;
 pub use self::instances::Bindings;
 pub(crate) use self::instances::iterator_name;
 use crate::declarations::require;
-use crate::{Address, Loader, Module, ModuleCall, Root, Rule, Variable};
+use crate::{Address, Engine, Loader, Mode, Module, ModuleCall, Root, Rule, Variable};
 
 /// Enough stack for the deepest expression. Locals may refer to each other to any depth, so each asks for it anew.
 const STACK_PER_EXPRESSION: usize = 1 << 20;
@@ -84,7 +86,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn evaluate(&self, expr: &Expr, bindings: &Bindings) -> Result<Value, Diagnostics> {
-        self.evaluate_in(expr, &Frame { evaluator: self, bindings, validated: None })
+        Frame { evaluator: self, expr, bindings, validated: None }.evaluate()
     }
 
     /// `None` when the module declares no such variable.
@@ -107,14 +109,15 @@ impl<'a> Evaluator<'a> {
     /// What the `validation` blocks of `variable` say against `value`, which it has [accepted](Variable::accept) and
     /// which is written at `span`.
     pub fn validate(&self, variable: &Variable, value: &Value, span: Span) -> Diagnostics {
-        let frame = Frame { evaluator: self, bindings: &Bindings::default(), validated: Some((&variable.name, value)) };
+        let (bindings, validated) = (&Bindings::default(), Some((&variable.name, value)));
+        let evaluate = |expr| Frame { evaluator: self, expr, bindings, validated }.evaluate();
         let mut errors = Diagnostics::default();
         for Rule { condition, error_message } in variable.validations() {
-            let result = self.evaluate_in(condition, &frame);
+            let result = evaluate(condition);
             let holds =
                 errors.absorb(result.and_then(|value| require(&value, &Type::Bool, "condition", condition.span)));
             if holds.is_some_and(|holds| holds.as_bool() == Some(false)) {
-                let message = self.evaluate_in(error_message, &frame).ok().filter(|message| !message.is_sensitive());
+                let message = evaluate(error_message).ok().filter(|message| !message.is_sensitive());
                 let message = message.as_ref().and_then(Value::as_str).map(str::trim);
                 errors.push(
                     Diagnostic::error(format!("Invalid value for variable `{}`", variable.name), span)
@@ -126,13 +129,14 @@ impl<'a> Evaluator<'a> {
         errors
     }
 
-    fn evaluate_in(&self, expr: &Expr, frame: &Frame<'_>) -> Result<Value, Diagnostics> {
-        stacker::maybe_grow(STACK_PER_EXPRESSION, 8 * STACK_PER_EXPRESSION, || eval::evaluate(expr, frame))
+    /// Only validation follows ephemeral values.
+    fn ephemeral_if(&self, is_ephemeral: bool, value: Value) -> Value {
+        if is_ephemeral && matches!(self.inputs, Inputs::Unknown) { value.with_marks(Marks::EPHEMERAL) } else { value }
     }
 
     fn input(&self, variable: &Variable) -> Result<Value, Diagnostics> {
         let given = match &self.inputs {
-            Inputs::Unknown => return Ok(variable.unknown()),
+            Inputs::Unknown => return Ok(self.ephemeral_if(variable.ephemeral, variable.unknown())),
             Inputs::Root => {
                 let given = self.files.root.values.get(&variable.name);
                 given.map(|given| given.for_variable(variable, self.files.loader.sources()))
@@ -147,12 +151,17 @@ impl<'a> Evaluator<'a> {
 
 struct Frame<'a> {
     evaluator: &'a Evaluator<'a>,
+    expr: &'a Expr,
     bindings: &'a Bindings,
     /// The variable whose `validation` is being evaluated, and the value that is tried.
     validated: Option<(&'a SmolStr, &'a Value)>,
 }
 
 impl Frame<'_> {
+    fn evaluate(&self) -> Result<Value, Diagnostics> {
+        stacker::maybe_grow(STACK_PER_EXPRESSION, 8 * STACK_PER_EXPRESSION, || eval::evaluate(self.expr, self))
+    }
+
     /// `None` when there is no such thing here.
     fn value_of(&self, address: &Address) -> Option<Result<Value, Diagnostics>> {
         let Evaluator { module, files: RootFiles { root, .. }, inputs, calls, .. } = self.evaluator;
@@ -165,13 +174,16 @@ impl Frame<'_> {
                 Err(_) if matches!(inputs, Inputs::Unknown) => anything(),
                 result => return Some(result),
             },
-            Address::Resource(name) => module.resources.get(name).map(|_| anything())?,
+            Address::Resource(name) => module
+                .resources
+                .get(name)
+                .map(|_| self.evaluator.ephemeral_if(name.mode == Mode::Ephemeral, anything()))?,
             Address::Call(name) => calls.get(module.calls.get_index_of(name)?).cloned().unwrap_or_else(anything),
             Address::PathModule => module.dir.relative_to(&root.dir).as_str().into(),
             Address::PathRoot => ".".into(),
             Address::PathCwd => root.dir.as_str().into(),
             Address::Workspace => root.workspace.as_str().into(),
-            Address::Applying => Unknown::not_null(Type::Bool).into(),
+            Address::Applying => self.evaluator.ephemeral_if(true, Unknown::not_null(Type::Bool).into()),
             Address::CountIndex => self.bindings.count_index.clone()?,
             Address::EachKey => self.bindings.each.as_ref()?.0.clone(),
             Address::EachValue => self.bindings.each.as_ref()?.1.clone(),
@@ -186,6 +198,9 @@ impl Scope for Frame<'_> {
             return Ok(Resolved { value: iterator.clone(), consumed: 0 });
         }
         let module = self.evaluator.module;
+        if reference.steps.is_empty() && is_in_type(reference.span(), self.expr, module.engine) {
+            return Ok(Resolved { value: anything(), consumed: 0 });
+        }
         let (address, consumed) = Address::parse(reference, module.engine)?;
         let is_excused = self.evaluator.is_lenient && !matches!(address, Address::Variable(_) | Address::Local(_));
         let value = self.value_of(&address).or_else(|| is_excused.then(|| Ok(anything())));
@@ -198,6 +213,24 @@ impl Scope for Frame<'_> {
         let marks = || args.iter().map(Value::deep_marks).collect();
         if name.starts_with("provider::") {
             return Ok(anything().with_marks(marks()));
+        }
+        let engine = self.evaluator.module.engine;
+        match (name.trim_start_matches("core::"), args) {
+            ("ephemeralasnull", [value]) if value.deep_marks().contains(Marks::EPHEMERAL) => {
+                return Ok(anything().with_marks(value.deep_marks().without(Marks::EPHEMERAL)));
+            }
+            ("convert", [value, _])
+                if engine == Engine::Terraform
+                    && let Some(ty) = convert::type_argument(call) =>
+            {
+                return convert::convert(value, ty);
+            }
+            ("list" | "set" | "map" | "tuple" | "object" | "optional", _)
+                if is_in_type(call.name.span, self.expr, engine) =>
+            {
+                return Ok(anything());
+            }
+            _ => {}
         }
         match functions::lookup(name, Dialect::OpenTofu).map(|function| &function.signature) {
             Some(signature) if signature.effect == Effect::Volatile => {

@@ -115,17 +115,7 @@ fn unset_variable(place: &Place<'_>, expr: &Expr, values: &Values) -> Option<Smo
 }
 
 /// The variables that `exprs` use, also through locals.
-fn variables_behind<'a>(module: &'a Module, mut exprs: Vec<&'a Expr>) -> Vec<SmolStr> {
-    let (mut variables, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-    while let Some(expr) = exprs.pop() {
-        for reference in eval::references(expr) {
-            match Address::parse(reference, module.engine) {
-                Ok((address, _)) if !seen.insert(address.clone()) => {}
-                Ok((Address::Variable(name), _)) => variables.push(name),
-                Ok((Address::Local(name), _)) => exprs.extend(module.locals.get(&name).map(|it| &it.attribute().value)),
-                _ => {}
-            }
-        }
-    }
-    variables
+fn variables_behind<'a>(module: &'a Module, exprs: Vec<&'a Expr>) -> Vec<SmolStr> {
+    let variable = |address| if let Address::Variable(name) = address { Some(name) } else { None };
+    module.behind(exprs).into_iter().filter_map(variable).collect()
 }

@@ -1,6 +1,7 @@
 //! A call's arguments against the called module's variables.
 
 use diag::Diagnostic;
+use value::Marks;
 
 use super::Checker;
 use crate::declarations::arguments;
@@ -33,6 +34,10 @@ impl Checker<'_> {
             };
             // The expression's own faults are found with those of all the others.
             let Ok(value) = self.evaluator.evaluate(expr, &instance) else { continue };
+            if value.deep_marks().contains(Marks::EPHEMERAL) && !variable.ephemeral {
+                let help = "Add `ephemeral = true` to the variable.";
+                self.error(format!("The variable `{name}` cannot take an ephemeral value"), expr.span, help);
+            }
             match variable.accept(&value, Some(expr.span)) {
                 Ok(value) => self.errors.extend(inside.validate(variable, &value, expr.span)),
                 Err(errors) if value.is_null() => self.errors.extend(errors),

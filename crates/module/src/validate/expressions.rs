@@ -1,33 +1,39 @@
-//! Every expression of a module: that its references exist, that it can be evaluated, and what it depends on.
+//! Every expression of a module: that it can be evaluated, and what it depends on.
 
-use diag::{Diagnostics, Span};
-use syntax::{Attribute, Block, Body, Expr, ExprKind, ObjectKey, Reference, StepKind};
-use value::{SmolStr, Type, Value};
+use diag::{Diagnostic, Diagnostics, Span};
+use syntax::{Attribute, Block, Body, Expr, ExprKind, ObjectKey};
+use value::{Marks, SmolStr, Type, Value};
 
 use super::cycles::Part;
-use super::{Checker, Uses};
-use crate::declarations::{argument, require, written_list};
+use super::provisioners::is_keyword_argument;
+use super::{Checker, Uses, warning};
+use crate::declarations::{argument, require};
 use crate::evaluator::{anything, iterator_name};
-use crate::{Address, Bindings, Repetition, Rule};
+use crate::{Address, Bindings, Engine, Output, Provider, Repetition, Resource, ResourceName, Rule};
 
 /// Arguments of a resource that the language reads, and the provider never sees.
 const META_ARGUMENTS: [&str; 4] = ["count", "for_each", "provider", "depends_on"];
 
 /// Where an expression stands.
 #[derive(Clone, Default)]
-struct Site {
-    bindings: Bindings,
-    has_self: bool,
+pub(super) struct Site {
+    pub(super) bindings: Bindings,
+    pub(super) has_self: bool,
     /// In a `dynamic` block that may give no blocks, only references are checked.
     is_dead: bool,
     /// The `check` block, whose data source nothing outside it may use.
-    check: Option<SmolStr>,
+    pub(super) check: Option<SmolStr>,
+    /// The resource that cannot be named here, since it is not there yet.
+    pub(super) resource: Option<ResourceName>,
+    /// In a condition of a variable, a resource or a `check`, whose result only a plan looks at.
+    pub(super) is_condition: bool,
+    pub(super) is_call: bool,
 }
 
-struct Walker<'c, 'a> {
-    checker: &'c mut Checker<'a>,
+pub(super) struct Walker<'c, 'a> {
+    pub(super) checker: &'c mut Checker<'a>,
     /// What the expressions since the last part refer to.
-    used: Vec<Part>,
+    pub(super) used: Vec<Part>,
     uses: Uses,
 }
 
@@ -35,7 +41,7 @@ impl Checker<'_> {
     pub(super) fn expressions(&mut self) -> Uses {
         let mut walker = Walker { checker: self, used: Vec::new(), uses: Uses::default() };
         walker.values();
-        walker.resources();
+        walker.checker.node.module.resources.values().for_each(|resource| walker.resource(resource));
         walker.calls();
         walker.others();
         walker.uses
@@ -46,7 +52,7 @@ impl Walker<'_, '_> {
     fn values(&mut self) {
         let (module, top) = (&self.checker.node.module, &Site::default());
         for (name, variable) in &module.variables {
-            self.rules(&variable.block.body, "validation", top);
+            self.rules(&variable.block.body, "validation", &Site { is_condition: true, ..Site::default() });
             let part = Part::Variable(name.clone());
             self.used.retain(|used| *used != part);
             self.finish(part, variable.block.header_span());
@@ -58,49 +64,84 @@ impl Walker<'_, '_> {
             }
             self.finish(Part::Local(name.clone()), local.span());
         }
-        for (name, output) in &module.outputs {
-            let value = output.value().and_then(|expr| self.expr(expr, top));
-            if self.checker.is_root && !output.sensitive && value.is_some_and(|value| value.is_sensitive()) {
-                let summary = format!("The output `{name}` would show a sensitive value");
-                self.checker.error(summary, output.block.header_span(), "Add `sensitive = true` to it.");
-            }
-            self.rules(&output.block.body, "precondition", top);
-            self.depends_on(&output.block.body, top);
-            self.finish(Part::Output(name.clone()), output.block.header_span());
-        }
+        module.outputs.values().for_each(|output| self.output(output));
     }
 
-    fn resources(&mut self) {
-        for (name, resource) in &self.checker.node.module.resources {
-            let (body, part) = (&resource.block.body, Part::Resource(name.clone()));
-            let site = Site { check: resource.check.clone(), ..self.repetition(body) };
-            let with_self = Site { has_self: true, ..site.clone() };
-            for attribute in body.attributes.iter().filter(|it| !META_ARGUMENTS.contains(&it.name.text.as_str())) {
-                self.attribute(attribute, &site);
+    fn output(&mut self, output: &Output) {
+        let (name, body, top) = (&output.name, &output.block.body, &Site::default());
+        let span = output.block.header_span();
+        if let Some(expr) = output.value()
+            && let Some(value) = self.expr(expr, top)
+        {
+            if value.is_sensitive() && !output.sensitive && self.checker.is_root {
+                let error = Diagnostic::error(format!("The output `{name}` would show a sensitive value"), span);
+                self.marked_output(error.help("Add `sensitive = true` to it."), expr);
             }
-            let is_later = |block: &&Block| matches!(&*block.kind.text, "provisioner" | "connection");
-            for block in body.blocks.iter().filter(|block| !is_later(block) && block.kind.text != "lifecycle") {
-                self.block(block, &site);
+            if value.deep_marks().contains(Marks::EPHEMERAL) && !output.ephemeral {
+                let error = Diagnostic::error(format!("The output `{name}` would store an ephemeral value"), expr.span);
+                let help = "Use `ephemeralasnull`, or, in a module that another calls, add `ephemeral = true`.";
+                self.marked_output(error.help(help), expr);
             }
-            for lifecycle in body.blocks_of("lifecycle") {
-                self.rules(&lifecycle.body, "precondition", &site);
-                self.rules(&lifecycle.body, "postcondition", &with_self);
-                argument(&lifecycle.body, "replace_triggered_by").map(|expr| self.references(expr, &site));
+        }
+        for rule in Rule::all_in(body, "precondition") {
+            if self.rule(rule, top) == Some(false) {
+                self.checker.error("The precondition fails", rule.condition.span, "It is false for any values.");
             }
-            // What follows may name the resource itself.
-            let early = std::mem::take(&mut self.used);
-            body.blocks.iter().filter(is_later).for_each(|block| self.block(block, &with_self));
-            self.depends_on(body, &site);
-            self.used.retain(|used| *used != part);
-            resource.provider.key.as_ref().map(|key| self.expr(key, &site));
-            self.used.extend(early.into_iter().chain([Part::Provider(resource.provider.name.clone())]));
-            self.finish(part, resource.block.header_span());
+        }
+        self.depends_on(body, top);
+        self.finish(Part::Output(name.clone()), span);
+    }
+
+    /// OpenTofu's `validate` loses the marks of an untyped collection in a `for`, and leaves the fault to a plan.
+    fn marked_output(&mut self, fault: Diagnostic, value: &Expr) {
+        let module = &self.checker.node.module;
+        let behind = module.behind(vec![value]);
+        let mut exprs = behind.iter().filter_map(|address| module.local_expr(address)).chain([value]);
+        let is_untyped = |address: &Address| match address {
+            Address::Variable(name) => module.variables.get(name).is_some_and(|it| it.constraint.ty == Type::Dynamic),
+            other => matches!(other, Address::Resource(_) | Address::Call(_)),
+        };
+        let waits_for_plan =
+            module.engine == Engine::OpenTofu && exprs.any(eval::has_loop) && behind.iter().any(is_untyped);
+        self.checker.errors.push(if waits_for_plan { warning(fault) } else { fault });
+    }
+
+    fn resource(&mut self, resource: &Resource) {
+        let (body, part) = (&resource.block.body, Part::Resource(resource.name.clone()));
+        let site = Site { check: resource.check.clone(), ..self.repetition(body) };
+        let early = Site { resource: Some(resource.name.clone()), ..site.clone() };
+        for attribute in body.attributes.iter().filter(|it| !META_ARGUMENTS.contains(&it.name.text.as_str())) {
+            self.attribute(attribute, &early);
+        }
+        let late = Site { has_self: true, ..site.clone() };
+        let has_provisioner = body.blocks_of("provisioner").next().is_some();
+        for block in &body.blocks {
+            match block.kind.text.as_str() {
+                "lifecycle" => self.lifecycle(&block.body, &early),
+                "connection" if !has_provisioner => self.unvalidated(|walker| walker.block(block, &late)),
+                "connection" | "provisioner" => self.block(block, &late),
+                _ => self.block(block, &early),
+            }
+        }
+        self.depends_on(body, &site);
+        resource.provider.key.as_ref().map(|key| self.expr(key, &site));
+        self.used.retain(|used| *used != part);
+        self.used.push(Part::Provider(resource.provider.name.clone()));
+        self.finish(part, resource.block.header_span());
+    }
+
+    fn lifecycle(&mut self, body: &Body, site: &Site) {
+        let condition = Site { is_condition: true, ..site.clone() };
+        self.rules(body, "precondition", &condition);
+        self.rules(body, "postcondition", &Site { has_self: true, ..condition });
+        if let Some(triggers) = argument(body, "replace_triggered_by") {
+            self.unvalidated(|walker| _ = walker.references(triggers, site));
         }
     }
 
     fn calls(&mut self) {
         for (name, call) in &self.checker.node.module.calls {
-            let site = self.repetition(&call.block.body);
+            let site = Site { is_call: true, ..self.repetition(&call.block.body) };
             self.depends_on(&call.block.body, &site);
             for key in call.providers.iter().filter_map(|passed| passed.in_caller.key.as_ref()) {
                 self.expr(key, &site);
@@ -115,14 +156,15 @@ impl Walker<'_, '_> {
 
     fn others(&mut self) {
         let module = &self.checker.node.module;
-        for (name, provider) in &module.providers {
-            let body = &provider.block.body;
-            let site = Site { bindings: Bindings::of_any_instance(body), ..Site::default() };
-            self.body(body, &site);
-            self.finish(Part::Provider(name.clone()), provider.block.header_span());
+        for provider in module.providers.values() {
+            self.provider(provider);
         }
         for (name, check) in &module.checks {
-            self.rules(&check.body, "assert", &Site { check: Some(name.clone()), ..Site::default() });
+            self.rules(
+                &check.body,
+                "assert",
+                &Site { check: Some(name.clone()), is_condition: true, ..Site::default() },
+            );
         }
         for Block { body, .. } in module.imports.iter().map(|block| &**block) {
             let site = Site { bindings: Bindings::of_any_instance(body), ..Site::default() };
@@ -132,6 +174,37 @@ impl Walker<'_, '_> {
         }
     }
 
+    fn provider(&mut self, provider: &Provider) {
+        let body = &provider.block.body;
+        let site = self.repetition(body);
+        let is_dynamic = |address: &Address| matches!(address, Address::Resource(_) | Address::Call(_));
+        if let Some(for_each) = argument(body, "for_each")
+            && self.checker.node.module.behind(vec![for_each]).iter().any(is_dynamic)
+        {
+            let help = "A provider's instances may depend on variables and locals, but on no resource or output.";
+            self.checker.error("Invalid `for_each`", for_each.span, help);
+        }
+        let configure = |walker: &mut Self| {
+            let attributes = body.attributes.iter().filter(|it| it.name.text != "for_each");
+            attributes.for_each(|attribute| walker.attribute(attribute, &site));
+            body.blocks.iter().for_each(|block| walker.block(block, &site));
+        };
+        if self.checker.may_use(&provider.name) {
+            configure(self)
+        } else {
+            self.unvalidated(configure)
+        }
+        self.finish(Part::Provider(provider.name.clone()), provider.block.header_span());
+    }
+
+    /// Walks what the engine's `validate` passes over, where a fault is therefore only a warning.
+    fn unvalidated(&mut self, walk: impl FnOnce(&mut Self)) {
+        let earlier = std::mem::take(&mut self.checker.errors);
+        walk(self);
+        let faults = std::mem::replace(&mut self.checker.errors, earlier);
+        self.checker.errors.extend(faults.into_iter().map(warning));
+    }
+
     fn finish(&mut self, part: Part, span: Span) {
         self.uses.insert(part, (span, std::mem::take(&mut self.used)));
     }
@@ -139,32 +212,32 @@ impl Walker<'_, '_> {
     /// Checks `count` and its kin, and gives the site of the block's other arguments.
     fn repetition(&mut self, body: &Body) -> Site {
         for repetition in Repetition::all_in(body) {
-            if self.references(repetition.expr(), &Site::default()) {
-                self.checker.errors.absorb(self.checker.evaluator.repetition(repetition));
+            let evaluate = |walker: &mut Self| {
+                walker.checker.errors.absorb(walker.checker.evaluator.repetition(repetition));
+            };
+            match (self.references(repetition.expr(), &Site::default()), repetition) {
+                (false, _) => {}
+                (true, Repetition::Enabled(_)) => self.unvalidated(evaluate),
+                (true, _) => evaluate(self),
             }
         }
         Site { bindings: Bindings::of_any_instance(body), ..Site::default() }
     }
 
-    fn depends_on(&mut self, body: &Body, site: &Site) {
-        let Some(list) = argument(body, "depends_on") else { return };
-        for expr in written_list(list, &mut self.checker.errors) {
-            match &expr.kind {
-                ExprKind::Reference(reference) => _ = self.reference(reference, site),
-                // Terraform 0.11 wrote references in quotes, and the engines still take them.
-                ExprKind::String(_) => {}
-                _ => self.checker.error("Invalid `depends_on`", expr.span, "Name a resource or a module call."),
-            }
-        }
+    fn rules(&mut self, body: &Body, kind: &'static str, site: &Site) {
+        Rule::all_in(body, kind).for_each(|rule| _ = self.rule(rule, site));
     }
 
-    fn rules(&mut self, body: &Body, kind: &'static str, site: &Site) {
-        for Rule { condition, error_message } in Rule::all_in(body, kind) {
-            if let Some(value) = self.expr(condition, site) {
-                self.checker.errors.absorb(require(&value, &Type::Bool, "condition", condition.span));
-            }
-            self.references(error_message, site);
-        }
+    /// Whether the rule holds, if that is known.
+    fn rule(&mut self, Rule { condition, error_message }: Rule<'_>, site: &Site) -> Option<bool> {
+        self.expr(error_message, site);
+        let value = self.expr(condition, site)?;
+        let holds = require(&value, &Type::Bool, "condition", condition.span);
+        let soften = |fault| if site.is_condition { warning(fault) } else { fault };
+        self.checker
+            .errors
+            .absorb(holds.map_err(|faults| Diagnostics::from_iter(faults.into_iter().map(soften))))?
+            .as_bool()
     }
 
     fn body(&mut self, body: &Body, site: &Site) {
@@ -176,7 +249,7 @@ impl Walker<'_, '_> {
         match block.kind.text.as_str() {
             "dynamic" => self.dynamic(block, site),
             "provisioner" => {
-                let is_keyword = |it: &&Attribute| matches!(&*it.name.text, "when" | "on_failure");
+                let is_keyword = |it: &&Attribute| is_keyword_argument(&it.name.text);
                 block.body.attributes.iter().filter(|it| !is_keyword(it)).for_each(|it| self.attribute(it, site));
                 block.body.blocks.iter().for_each(|block| self.block(block, site));
             }
@@ -190,6 +263,9 @@ impl Walker<'_, '_> {
         let expand = || self.checker.evaluator.dynamic_blocks(block, &site.bindings);
         let blocks = (is_sound && !site.is_dead).then(expand).and_then(|result| self.checker.errors.absorb(result));
         let Some(name) = iterator_name(block) else { return };
+        if !site.is_dead {
+            self.dynamic_shape(block);
+        }
         let iterator = Value::object([("key", anything()), ("value", anything())]);
         let inner = Site {
             bindings: site.bindings.with_iterator(name, iterator),
@@ -198,6 +274,18 @@ impl Walker<'_, '_> {
         };
         argument(&block.body, "labels").map(|labels| self.expr(labels, &inner));
         block.body.blocks_of("content").for_each(|content| self.body(&content.body, &inner));
+    }
+
+    fn dynamic_shape(&mut self, block: &Block) {
+        const HELP: &str = "A `dynamic` block has `for_each`, `iterator`, `labels` and one `content` block.";
+        for name in block.body.attributes.iter().map(|attribute| &attribute.name) {
+            if !matches!(&*name.text, "for_each" | "iterator" | "labels") {
+                self.checker.error(format!("Unknown argument `{}`", name.text), name.span, HELP);
+            }
+        }
+        if !matches!(&block.body.blocks[..], [only] if only.kind.text == "content") {
+            self.checker.error("Invalid `dynamic` block", block.header_span(), HELP);
+        }
     }
 
     /// Without the provider's schema, a `dynamic` block in JSON looks like an object. Its iterators are still bound.
@@ -219,69 +307,6 @@ impl Walker<'_, '_> {
         }
         self.checker.errors.absorb(self.checker.evaluator.evaluate(expr, &site.bindings))
     }
-
-    /// Whether all are sound. Unlike evaluation, this looks into every branch and into `try`.
-    fn references(&mut self, expr: &Expr, site: &Site) -> bool {
-        eval::references(expr).into_iter().filter(|reference| !self.reference(reference, site)).count() == 0
-    }
-
-    fn reference(&mut self, reference: &Reference, site: &Site) -> bool {
-        if site.bindings.iterator(&reference.root.text).is_some() {
-            return true;
-        }
-        let Some(part) = self.checker.errors.absorb(self.part(reference, site)) else { return false };
-        self.used.extend(part);
-        true
-    }
-
-    fn part(&self, reference: &Reference, site: &Site) -> Result<Option<Part>, Diagnostics> {
-        let module = &self.checker.node.module;
-        let (address, consumed) = Address::parse(reference, module.engine)?;
-        let rest = &reference.steps[consumed..];
-        let misuse =
-            |summary: String, help: &str| Err(diag::Diagnostic::error(summary, reference.span()).help(help).into());
-        Ok(Some(match &address {
-            Address::Variable(name) if module.variables.contains_key(name) => Part::Variable(name.clone()),
-            Address::Local(name) if module.locals.contains_key(name) => Part::Local(name.clone()),
-            Address::Call(name) if let Some(call) = module.calls.get(name) => {
-                match rest.get(usize::from(is_keyed(call.repetition()))).and_then(|step| step.name()) {
-                    Some(output) => Part::CallOutput(name.clone(), output.clone()),
-                    None => Part::Call(name.clone()),
-                }
-            }
-            Address::Resource(name) if let Some(resource) = module.resources.get(name) => {
-                match (
-                    rest.first().map(|step| matches!(step.kind, StepKind::Attribute(_))),
-                    is_keyed(resource.repetition()),
-                ) {
-                    _ if resource.check.is_some() && resource.check != site.check => {
-                        return misuse(format!("`{name}` is not available here"), "Only its `check` block can use it.");
-                    }
-                    (Some(true), true) => {
-                        return misuse(
-                            format!("`{name}` needs an index"),
-                            "It has `count` or `for_each`, so choose an instance.",
-                        );
-                    }
-                    (Some(false), false) => {
-                        return misuse(format!("`{name}` takes no index"), "It has neither `count` nor `for_each`.");
-                    }
-                    _ => Part::Resource(name.clone()),
-                }
-            }
-            Address::PathModule | Address::PathRoot | Address::PathCwd | Address::Workspace | Address::Applying => {
-                return Ok(None);
-            }
-            Address::CountIndex if site.bindings.count_index.is_some() => return Ok(None),
-            Address::EachKey | Address::EachValue if site.bindings.each.is_some() => return Ok(None),
-            Address::Itself if site.has_self => return Ok(None),
-            _ => return Err(module.undeclared(&address, reference.span()).into()),
-        }))
-    }
-}
-
-fn is_keyed(repetition: Option<Repetition<'_>>) -> bool {
-    matches!(repetition, Some(Repetition::Count(_) | Repetition::ForEach(_)))
 }
 
 fn json_iterators(key: &str, value: &Expr, in_dynamic: bool, found: &mut Vec<SmolStr>) {

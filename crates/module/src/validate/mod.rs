@@ -1,12 +1,15 @@
 //! What `validate` finds in a module tree, as far as that takes no provider.
 
+mod addresses;
 mod calls;
 mod cycles;
 mod expressions;
 mod providers;
+mod provisioners;
+mod references;
 mod rules;
 
-use diag::{Diagnostic, Diagnostics, Span};
+use diag::{Diagnostic, Diagnostics, Severity, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use source::Version;
@@ -28,7 +31,7 @@ pub fn validate(loader: &Loader, tree: &Tree) -> Report {
     let check = |node: &&Node| {
         let evaluator = Evaluator::for_any_values(loader, &tree.root, &node.module).with_outputs(|call| {
             let outputs = parsed_child(node, &call.name)?.module.outputs.keys();
-            Some(Value::object(outputs.map(|name| (name.clone(), anything()))))
+            Some(Value::unknown(Value::object(outputs.map(|name| (name.clone(), anything()))).ty()))
         });
         let is_root = std::ptr::eq(*node, &*tree.node);
         Checker { loader, root: &tree.root, node, is_root, evaluator, errors: Diagnostics::default() }.run()
@@ -84,6 +87,7 @@ impl Checker<'_> {
         self.errors.extend(module.diagnostics.iter().cloned());
         let uses = self.expressions();
         self.rules();
+        self.addresses();
         self.providers();
         for (call, child) in self.node.calls() {
             if let Target::Failed(errors) = &child.target {
@@ -99,6 +103,11 @@ impl Checker<'_> {
     fn error(&mut self, summary: impl Into<String>, span: Span, help: impl Into<String>) {
         self.errors.push(Diagnostic::error(summary, span).help(help));
     }
+}
+
+/// For a fault that the engine's `validate` lets pass, though a plan may not.
+fn warning(fault: Diagnostic) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..fault }
 }
 
 /// The node that a call leads to, if all its declarations are known.

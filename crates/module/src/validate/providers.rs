@@ -10,6 +10,7 @@ impl Checker<'_> {
     /// A child's aliases are checked at each call, since the caller may pass them.
     pub(super) fn providers(&mut self) {
         let module = &self.node.module;
+        provider_uses(module).for_each(|used| self.instance_key(used));
         if self.is_root {
             self.errors.extend(undeclared_aliases(module).map(|used| undefined(module, used)));
             return;
@@ -18,6 +19,22 @@ impl Checker<'_> {
             let warning = Diagnostic::warning("An empty `provider` block is redundant", provider.block.header_span());
             self.errors
                 .push(warning.help("Declare it in `required_providers`, with `configuration_aliases` for an alias."));
+        }
+    }
+
+    /// Whether a resource here or in a called module may need the configuration.
+    pub(super) fn may_use(&self, name: &ProviderName) -> bool {
+        let module = &self.node.module;
+        let is_inherited = name.alias.is_none() && module.calls.values().any(|call| call.providers.is_empty());
+        is_inherited || provider_uses(module).any(|used| used.name == *name)
+    }
+
+    fn instance_key(&mut self, used: &ProviderReference) {
+        let (name, configuration) = (&used.name, self.node.module.providers.get(&used.name));
+        match (used.key.is_some(), configuration.is_some_and(|it| it.block.body.attribute("for_each").is_some())) {
+            (false, true) => self.error(format!("`{name}` needs a key"), used.span, "It has `for_each`."),
+            (true, false) => self.error(format!("`{name}` takes no key"), used.span, "It has no `for_each` here."),
+            _ => {}
         }
     }
 
@@ -31,6 +48,8 @@ impl Checker<'_> {
         self.errors.extend(undeclared_aliases(child).filter(|it| !is_passed(&it.name)).map(|it| undefined(child, it)));
         let qualified =
             |module: &Module, it: &ProviderReference| module.provider_source(&it.name.name).qualified(module.engine);
+        // The engines let an undeclared alias pass only for a provider that needs no `source`.
+        let is_guessed = |source: &str| source.starts_with(&format!("{}/hashicorp/", child.engine.registry()));
         for PassedProvider { in_child, in_caller } in &call.providers {
             let (wanted, given) = (qualified(child, in_child), qualified(&self.node.module, in_caller));
             if is_configured(&in_child.name) {
@@ -40,6 +59,9 @@ impl Checker<'_> {
                 let help =
                     format!("`{}` is {given} here, but the module's `{}` is {wanted}.", in_caller.name, in_child.name);
                 self.error("The providers are of different types", in_caller.span, help);
+            } else if in_child.name.alias.is_some() && !is_declared(child, &in_child.name) && !is_guessed(&wanted) {
+                let help = "Add it to the `configuration_aliases` in the module's `required_providers`.";
+                self.error(format!("The module does not take `{}`", in_child.name), in_child.span, help);
             }
         }
     }
@@ -73,14 +95,18 @@ fn configuration_aliases(module: &Module) -> impl Iterator<Item = &ProviderRefer
     module.settings.required_providers.values().flat_map(|required| &required.aliases)
 }
 
+fn provider_uses(module: &Module) -> impl Iterator<Item = &ProviderReference> {
+    let passed = module.calls.values().flat_map(|call| &call.providers).map(|passed| &passed.in_caller);
+    module.resources.values().map(|resource| &resource.provider).chain(passed)
+}
+
 /// The uses of aliases that have no block and are not among the `configuration_aliases`.
 fn undeclared_aliases(module: &Module) -> impl Iterator<Item = &ProviderReference> {
-    let passed = module.calls.values().flat_map(|call| &call.providers).map(|passed| &passed.in_caller);
-    module.resources.values().map(|resource| &resource.provider).chain(passed).filter(|used| {
-        used.name.alias.is_some()
-            && !module.providers.contains_key(&used.name)
-            && configuration_aliases(module).all(|alias| alias.name != used.name)
-    })
+    provider_uses(module).filter(|used| used.name.alias.is_some() && !is_declared(module, &used.name))
+}
+
+fn is_declared(module: &Module, alias: &ProviderName) -> bool {
+    module.providers.contains_key(alias) || configuration_aliases(module).any(|declared| declared.name == *alias)
 }
 
 fn undefined(module: &Module, used: &ProviderReference) -> Diagnostic {

@@ -1,4 +1,5 @@
-//! A case is a tree of files, each after a `-- name` line. A line that must get an error ends in `#! summary`.
+//! A case is a tree of files, each after a `-- name` line. A line that must get an error ends in `#! summary`, and one
+//! that must get a warning in `#? summary`.
 #![allow(clippy::unwrap_used, reason = "tests")]
 
 mod validate;

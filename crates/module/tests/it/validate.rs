@@ -1,31 +1,71 @@
 use std::sync::Arc;
 
+use diag::Severity;
 use terrane_module::{Calls, Engine, Loader, Root, validate};
+
+/// The file, the line, and the summary after `!` for an error or `?` for a warning.
+type Finding = (String, usize, String);
 
 #[track_caller]
 fn check(case: &str) {
+    assert_eq!(found(case, Engine::OpenTofu), expected(case));
+}
+
+fn found(case: &str, engine: Engine) -> Vec<Finding> {
     let (_temp, dir) = crate::lay_out(case);
     let loader = Loader::new(Arc::default());
-    let tree = loader.tree(Root::new(dir, Engine::OpenTofu), Calls::Local).unwrap();
-    let describe = |error: diag::Diagnostic| {
-        let span = error.span.unwrap();
+    let tree = loader.tree(Root::new(dir, engine), Calls::Local).unwrap();
+    let describe = |fault: diag::Diagnostic| {
+        let span = fault.span.unwrap();
         let file = loader.sources().get(span.file).unwrap();
-        (file.name_from(&tree.root.dir), file.position(span.start).line, error.summary)
+        let sign = if fault.severity == Severity::Error { '!' } else { '?' };
+        (file.name_from(&tree.root.dir), file.position(span.start).line, format!("{sign} {}", fault.summary))
     };
     let mut found: Vec<_> = validate(&loader, &tree).diagnostics.into_iter().map(describe).collect();
-    let marked = crate::files(case).flat_map(|(name, text)| {
-        text.lines()
-            .zip(1..)
-            .filter_map(move |(text, line)| Some((name.into(), line, text.split_once("#! ")?.1.into())))
-    });
-    let mut expected: Vec<(String, usize, String)> = marked.collect();
     found.sort();
+    found
+}
+
+fn expected(case: &str) -> Vec<Finding> {
+    let mut expected = Vec::new();
+    for (name, text) in crate::files(case) {
+        for (text, line) in text.lines().zip(1..) {
+            expected.extend(text.split(" #").skip(1).map(|mark| (name.to_owned(), line, mark.to_owned())));
+        }
+    }
     expected.sort();
-    assert_eq!(found, expected);
+    expected
+}
+
+/// In each file under `cases`, a line `== title` starts a case.
+macro_rules! cases {
+    ($($name:ident: $engine:ident),*) => {$(
+        #[test]
+        fn $name() {
+            for case in concat!("\n", include_str!(concat!("cases/", stringify!($name), ".txt"))).split("\n== ").skip(1) {
+                assert_eq!(found(case, Engine::$engine), expected(case), "{case}");
+            }
+        }
+    )*};
+}
+
+cases! {
+    addresses: OpenTofu,
+    cycles: OpenTofu,
+    depends_on: OpenTofu,
+    dynamic_blocks: OpenTofu,
+    ephemeral: OpenTofu,
+    files: OpenTofu,
+    lifecycle: OpenTofu,
+    providers: OpenTofu,
+    provisioners: OpenTofu,
+    references: OpenTofu,
+    terraform: Terraform,
+    variables: OpenTofu
 }
 
 #[test]
-fn references() {
+fn faults_do_not_hide_each_other() {
     check(
         r#"
 -- main.tf
@@ -110,4 +150,11 @@ fn a_diamond_of_calls_is_checked_once() {
     check(&format!(
         "\n-- main.tf\nmodule m {{ source = \"./m0\" }}{levels}\n-- m40/main.tf\nlocals {{ a = var.b }} #! Undeclared variable `var.b`"
     ));
+}
+
+#[test]
+fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
+    let case = "\n-- main.tf\nlocals {\n  a = local.b\n  c = var.nope #! Undeclared variable `var.nope`\n}\n-- b.tf\nlocals { b = 1 }";
+    let saved = case.replace(".tf\n", ".tf\n\u{feff}").replace("{\n", "{\r\n").replace(".b\n", ".b\r\n");
+    assert_eq!(found(&saved, Engine::OpenTofu), expected(case));
 }

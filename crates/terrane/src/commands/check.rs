@@ -1,7 +1,7 @@
 use std::env;
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, ValueHint};
 use diag::{Diagnostics, Severity};
 use module::{Engine, Loader, Report, Root, Values};
 use paths::AbsPath;
@@ -24,6 +24,14 @@ pub(crate) struct Check {
     /// Never download a module; list those that are not installed as unchecked
     #[arg(long)]
     offline: bool,
+
+    /// Set a variable that a source or a version uses. Beats --var-file
+    #[arg(long, value_name = "NAME=VALUE")]
+    var: Vec<String>,
+
+    /// Set variables from a file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    var_file: Vec<String>,
 
     /// Whose files and language to follow
     #[arg(long, value_enum, default_value = "tofu")]
@@ -56,7 +64,13 @@ impl Check {
             EngineName::Terraform => Engine::Terraform,
         };
         let mut errors = Diagnostics::default();
-        let values = Values::automatic(dir, process_environment(), &session.sources, &mut errors);
+        let mut values = Values::automatic(dir, process_environment(), &session.sources, &mut errors);
+        for file in &self.var_file {
+            errors.absorb(values.set_from_file(&dir.join(file), &session.sources));
+        }
+        for variable in &self.var {
+            errors.absorb(values.set_from_argument(variable));
+        }
         let mut root = Root { values, ..Root::new(dir.clone(), engine) };
         root.workspace = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).unwrap_or(root.workspace);
         let loader = Loader::new(session.sources.clone());

@@ -5,6 +5,7 @@
 
 mod changes;
 mod ci;
+mod check_module;
 mod command_line;
 mod eval;
 mod filters;
