@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use diag::{Diagnostic, Diagnostics, Span};
 use parking_lot::Mutex;
@@ -23,8 +23,14 @@ impl Loader {
     pub fn tree(&self, mut root: Root, calls: Calls<'_>) -> Result<Tree, Diagnostics> {
         root.dir = self.real_dir(&root.dir).map_err(|error| unreadable(&root.dir, &error))?;
         let module = self.module_with(&root.dir, root.engine, &root.extra_files)?;
-        let builder =
-            Builder { loader: self, root: &root, calls, shared: Mutex::default(), built: AtomicUsize::new(0) };
+        let builder = Builder {
+            loader: self,
+            root: &root,
+            calls,
+            shared: Mutex::default(),
+            built: AtomicUsize::new(0),
+            is_too_deep: AtomicBool::new(false),
+        };
         let (node, _) = builder.node(&Place { module, key: String::new(), in_package: None, caller: None });
         if builder.built.into_inner() > MAX_NODES {
             let error = Diagnostic::error(format!("The module in {} leads to too many others", root.dir), None);
@@ -43,6 +49,8 @@ pub(super) struct Builder<'a> {
     /// The nodes that are the same whoever calls them.
     shared: Mutex<FxHashMap<Position, Arc<Node>>>,
     built: AtomicUsize,
+    /// One call that nests too deep is reported, and ends the search: there may be countless others.
+    is_too_deep: AtomicBool,
 }
 
 /// A module, and the way to it from the root.
@@ -86,7 +94,8 @@ impl Builder<'_> {
 
     fn child(&self, place: &Place<'_>, call: &ModuleCall) -> (Child, Shareable) {
         let mut child = Child { source: None, constraint: None, version: None, target: Target::NotLoaded };
-        if matches!(self.calls, Calls::None) || self.built.load(Ordering::Relaxed) > MAX_NODES {
+        let is_past_limit = self.built.load(Ordering::Relaxed) > MAX_NODES || self.is_too_deep.load(Ordering::Relaxed);
+        if matches!(self.calls, Calls::None) || is_past_limit {
             return (child, true);
         }
         let shareable = match self.wanted(place, call) {
@@ -109,6 +118,11 @@ impl Builder<'_> {
     /// Fills in the target and the version. An error is one that depends on the way to this call.
     fn follow(&self, caller: Caller<'_>, child: &mut Child) -> Result<Shareable, Diagnostics> {
         let Caller { place, call, wanted: Wanted { source, constraint, span } } = caller;
+        if std::iter::successors(Some(caller), |caller| caller.place.caller).count() > MAX_DEPTH {
+            self.is_too_deep.store(true, Ordering::Relaxed);
+            let error = Diagnostic::error(format!("Module calls nest more than {MAX_DEPTH} deep"), *span);
+            return Err(error.help("Does a module call itself?").into());
+        }
         let key = child_key(&place.key, &call.name);
         let (dir, in_package) = match (source, self.calls) {
             (ModuleSource::Local(path), _) => match self.local_dir(place, path, *span) {
@@ -172,10 +186,6 @@ fn refuse_recursion(caller: Caller<'_>, is_target: impl Fn(&Place<'_>) -> bool) 
         let way: Vec<_> = callers[..=last].iter().rev().map(|caller| format!("module.{}", caller.call.name)).collect();
         let help = format!("The calls would never end: {} leads back to where it starts.", way.join(" → "));
         return Err(Diagnostic::error("The module calls itself", span).help(help).into());
-    }
-    if callers.len() > MAX_DEPTH {
-        let error = Diagnostic::error(format!("Module calls nest more than {MAX_DEPTH} deep"), span);
-        return Err(error.help("Does a module call itself?").into());
     }
     Ok(())
 }

@@ -158,3 +158,11 @@ fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
     let saved = case.replace(".tf\n", ".tf\n\u{feff}").replace("{\n", "{\r\n").replace(".b\n", ".b\r\n");
     assert_eq!(found(&saved, Engine::OpenTofu), expected(case));
 }
+
+#[test]
+fn endless_calls_through_computed_sources_are_refused() {
+    let case = "\n-- main.tf\nlocals { s = \"./\" }\nmodule a { source = local.s }\nmodule b { source = local.s }";
+    let mut summaries: Vec<_> = found(case, Engine::OpenTofu).into_iter().map(|(_, _, summary)| summary).collect();
+    summaries.dedup();
+    assert_eq!(summaries, ["! Module calls nest more than 100 deep"]);
+}
