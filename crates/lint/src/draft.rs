@@ -14,7 +14,7 @@ pub(crate) struct Draft<'a> {
     /// The changed files are among its extra ones.
     pub(crate) root: Root,
     /// Whether an issue with a value is reported where the value is written.
-    pub(crate) is_unit: bool,
+    is_unit: bool,
     /// How many changes there have been.
     pub(crate) revision: usize,
     loader: &'a Loader,

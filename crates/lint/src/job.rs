@@ -53,9 +53,15 @@ fn run(linter: &Linter, target: Target, sink: &mut Sink<'_>) -> Result<Vec<Fixed
     let mut draft = Draft::new(&linter.loader, root, module, unit.is_some());
     settle(linter, config, &mut rulesets, &mut draft, sink)?;
     let working_dir = unit.map_or(dir, |unit| &unit.working_dir);
-    let followed = follow_calls(linter, config, &mut rulesets, &draft, working_dir, sink);
-    sink.errors.absorb(followed);
+    if unit.is_some() {
+        sink.errors.extend(inputs::check(&draft.root.values, &draft.evaluator()));
+    }
+    if generators.unknown.is_empty() {
+        let followed = follow_calls(linter, config, &mut rulesets, &draft, working_dir, sink);
+        sink.errors.absorb(followed);
+    }
     unit.inspect(|unit| unit.place_issues(&generators, linter, sink));
+    sink.errors.extend(generators.unknown);
     Ok(draft.into_files())
 }
 
@@ -128,7 +134,7 @@ fn check(
     patches.into_values().map(|(path, patch)| (path.clone(), patch.apply())).collect()
 }
 
-/// Checks the values that go into the root and from there into the modules that it calls.
+/// Checks the values that go from the root into the modules that it calls.
 fn follow_calls(
     linter: &Linter,
     config: &Config,
@@ -138,9 +144,6 @@ fn follow_calls(
     sink: &mut Sink<'_>,
 ) -> Result<(), Diagnostics> {
     let evaluator = draft.evaluator();
-    if draft.is_unit {
-        sink.errors.extend(inputs::check(&draft.root.values, &evaluator));
-    }
     let manifest;
     let calls = match config.call_module_type {
         _ if evaluator.module.calls.is_empty() => return Ok(()),

@@ -1,6 +1,6 @@
 //! A module as one unit runs it.
 
-use diag::{Diagnostics, FileId, Sources, Span};
+use diag::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use module::{Given, Module, Origin, Root, Values};
 use paths::AbsPath;
 use syntax::{Expr, ExprKind};
@@ -19,27 +19,56 @@ pub struct Unit {
     pub working_dir: AbsPath,
     /// Files that are copied over the module.
     pub own_files: Vec<AbsPath>,
-    /// The name and the text of each generated file, with its block.
-    pub generated: Vec<(String, String, Span)>,
+    pub generated: Vec<Generated>,
     /// Each with the `inputs` attribute that set it.
     pub inputs: Vec<(SmolStr, Value, Span)>,
     /// For the engine. Only `-var=` and `-var-file=` count.
     pub arguments: Vec<String>,
 }
 
-/// The block behind each generated file.
-pub(crate) type Generators = Vec<(FileId, Span)>;
+pub struct Generated {
+    pub name: String,
+    /// `None` when nothing is known of it.
+    pub text: Option<String>,
+    /// Whether the text has `null` for values that are not known, so that what is wrong in it may be false.
+    pub is_sketch: bool,
+    pub block: Span,
+}
+
+/// The rules that report what no file has, and so need all files.
+const RULES_OF_ABSENCE: [&str; 4] = [
+    "terraform_required_providers",
+    "terraform_required_version",
+    "terraform_unused_declarations",
+    "terraform_unused_required_providers",
+];
+
+/// The generated files of a module.
+#[derive(Default)]
+pub(crate) struct Generators<'a> {
+    known: Vec<(FileId, &'a Generated)>,
+    /// A warning for each that had to be left out.
+    pub(crate) unknown: Diagnostics,
+}
 
 impl Unit {
     /// Lays the unit's files over the module in `root`.
-    pub(crate) fn add_files(&self, root: &mut Root, linter: &Linter) -> Result<Generators, Diagnostics> {
+    pub(crate) fn add_files(&self, root: &mut Root, linter: &Linter) -> Result<Generators<'_>, Diagnostics> {
         for path in &self.own_files {
             root.extra_files.push(linter.loader.file(path)?);
         }
-        let mut generators = Vec::new();
-        for (name, text, block) in self.generated.iter().filter(|(name, ..)| module::is_module_file(name)) {
-            let file = linter.loader.file_from_text(self.dir.join(name), text.as_str());
-            generators.push((file.source.id, *block));
+        let mut generators = Generators::default();
+        for generated in self.generated.iter().filter(|it| module::is_module_file(&it.name)) {
+            let Generated { name, text, is_sketch, block } = generated;
+            let file = text.as_deref().map(|text| linter.loader.file_from_text(self.dir.join(name), text));
+            let Some(file) = file.filter(|file| !(*is_sketch && file.syntax_errors.has_errors())) else {
+                let warning = Diagnostic::warning(format!("The text of `{name}` is not known before a run"), *block);
+                generators
+                    .unknown
+                    .push(warning.help("Calls are not followed, and nothing is reported as unused or missing."));
+                continue;
+            };
+            generators.known.push((file.source.id, generated));
             root.extra_files.push(file);
         }
         Ok(generators)
@@ -71,9 +100,11 @@ impl Unit {
         for file in module::automatic_values_files(&self.dir) {
             errors.absorb(values.set_from_file(&file, sources));
         }
-        for (name, text, _) in &self.generated {
+        for Generated { name, text, .. } in self.generated.iter().filter(|it| !it.is_sketch) {
             let native = name.strip_suffix(".json").unwrap_or(name);
-            if native == "terraform.tfvars" || native.ends_with(".auto.tfvars") {
+            if let Some(text) = text
+                && (native == "terraform.tfvars" || native.ends_with(".auto.tfvars"))
+            {
                 errors.absorb(values.set_from_text(&self.dir.join(name), text.as_str(), sources));
             }
         }
@@ -90,14 +121,18 @@ impl Unit {
         errors
     }
 
-    /// Moves the issues in generated files to their blocks, and drops those inside a downloaded module.
-    pub(crate) fn place_issues(&self, generators: &Generators, linter: &Linter, sink: &mut Sink<'_>) {
+    /// Moves the issues in generated files to their blocks, and drops those that may be false or are inside a downloaded
+    /// module.
+    pub(crate) fn place_issues(&self, generators: &Generators<'_>, linter: &Linter, sink: &mut Sink<'_>) {
         let context = &linter.context;
-        for issue in std::mem::take(&mut sink.issues) {
+        let is_certain = |issue: &Issue| generators.unknown.is_empty() || !RULES_OF_ABSENCE.contains(&&*issue.rule);
+        for issue in std::mem::take(&mut sink.issues).into_iter().filter(is_certain) {
             let path = context.start_dir.join(&issue.place.file);
             let file = issue.place.source.as_ref().map(|(source, _)| source.id);
-            match generators.iter().find(|(id, _)| Some(*id) == file).and_then(|(_, block)| context.place(*block)) {
-                Some(place) => {
+            let generated = generators.known.iter().find(|(id, _)| Some(*id) == file).map(|(_, it)| it);
+            match generated.and_then(|it| Some((it.is_sketch, context.place(it.block)?))) {
+                Some((true, _)) => {}
+                Some((false, place)) => {
                     let message = format!("{} (in the generated {})", issue.message, path.name());
                     sink.add(Issue { message, place, fixable: false, ..issue });
                 }

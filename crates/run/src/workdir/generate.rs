@@ -72,10 +72,12 @@ impl Generated {
     }
 
     /// What would be written, given a way to tell whether a file of that name is in the way.
-    pub(super) fn into_text(self, exists: impl Fn(&str) -> bool) -> Option<GeneratedText> {
+    pub(super) fn into_text(self, config: &Config, exists: impl Fn(&str) -> bool) -> Option<GeneratedText> {
         let (name, Action::Write { contents, if_exists }) = (self.path.name(), self.action) else { return None };
         let is_skipped = if_exists == IfExists::Skip && exists(name);
-        (!is_skipped).then(|| GeneratedText { name: name.to_owned(), text: contents, block: self.span })
+        let unknown = config.generate.iter().find(|it| it.origin.span == self.span && it.origin.unknown.is_some());
+        let (text, is_sketch) = unknown.map_or((Some(contents), false), |block| (block.sketch.clone(), true));
+        (!is_skipped).then(|| GeneratedText { name: name.to_owned(), text, is_sketch, block: self.span })
     }
 
     fn refusal(&self, fault: &str, help: &str) -> Error {

@@ -30,7 +30,9 @@ pub struct Preview {
 /// A file that is generated into the module's own directory.
 pub struct GeneratedText {
     pub name: String,
-    pub text: String,
+    /// `None` when it needs an output, and there is no sketch of it.
+    pub text: Option<String>,
+    pub is_sketch: bool,
     pub block: Span,
 }
 
@@ -45,6 +47,10 @@ impl Runner<'_> {
         let preamble = Preamble::new(self, unit, &Arguments::new([COMMAND]))?;
         let config = self.repository.unit(unit, preamble.request(self, Purpose::Survey, COMMAND)).config()?;
         let written = config.terraform.as_ref().and_then(|block| block.source.clone());
+        if let Some(source) = written.as_ref().filter(|source| source.origin.unknown.is_some()) {
+            let warning = Diagnostic::warning("The unit's source is not known before a run", source.origin.span);
+            return Err(warning.help("Its module is left out.").into());
+        }
         let job = Job::new(self, config, written, preamble);
         let source = job.source()?;
         let (package, is_fetched) = match &source.package {
@@ -62,7 +68,7 @@ impl Runner<'_> {
         let own_files = own.map(|(name, _)| job.dir.join(name)).collect();
         let exists = |name: &str| [&module_dir, &job.dir].iter().any(|dir| dir.join(name).as_path().exists());
         let generated = Generated::all(&job.config, &module_dir)?.into_iter().filter(|it| it.path.dir() == module_dir);
-        let generated = generated.filter_map(|file| file.into_text(exists)).collect();
+        let generated = generated.filter_map(|file| file.into_text(&job.config, exists)).collect();
         let arguments = job.extra_arguments_for(COMMAND).flat_map(|block| job.words_of(block)).collect();
         let working_dir = source.working_dir(&job.dir, &job.download_dir()).dir;
         Ok(Preview { config: job.config, module_dir, is_fetched, working_dir, own_files, generated, arguments })

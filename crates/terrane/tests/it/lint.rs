@@ -119,3 +119,20 @@ fn units_are_linted_with_their_inputs_and_generated_files() {
         .shows("bad/terragrunt.hcl:7:12: error - Invalid value for variable `zones`");
     assert!(!repo.path("good/.terragrunt-cache").exists());
 }
+
+#[test]
+fn what_needs_an_output_causes_no_false_issue() {
+    let repo = Repo::new(UNITS);
+    let lint = |rest: &str| {
+        repo.write(&format!("-- late/terragrunt.hcl\ndependency \"good\" {{ config_path = \"../good\" }}\n{rest}"));
+        repo.run("lint --all --filter late -f compact").exits(0)
+    };
+    let generating = |path: &str, contents: &str| {
+        let block = format!("generate \"g\" {{\npath = \"{path}\"\nif_exists = \"skip\"\ncontents = {contents}\n}}");
+        lint(&format!("terraform {{ source = \"../module\" }}\n{block}"))
+    };
+    generating("g.tf", r#""provider \"p\" { a = [var.region, var.idle, \"$${${dependency.good.outputs.all}}\"] }""#)
+        .prints("");
+    generating("g.tf.json", "jsonencode(dependency.good.outputs.all)").shows("The text of `g.tf.json` is not known");
+    lint("terraform { source = dependency.good.outputs.all }").shows("source is not known");
+}

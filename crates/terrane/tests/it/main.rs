@@ -4,8 +4,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod changes;
-mod ci;
 mod check_module;
+mod ci;
 mod command_line;
 mod eval;
 mod filters;

@@ -4,7 +4,7 @@ use diag::Diagnostics;
 use lint::Target;
 use paths::AbsPath;
 use rayon::prelude::*;
-use run::{Preview, Runner};
+use run::{GeneratedText, Preview, Runner};
 use unit::ComponentKind;
 
 use crate::flags::{FilterFlags, UnitFlags};
@@ -55,13 +55,14 @@ fn select(
 
 fn target(Preview { config, module_dir, is_fetched, working_dir, own_files, generated, arguments }: Preview) -> Target {
     let input = |(name, value): &value::Entry| Some((name.clone(), value.clone(), config.inputs.set_by(name)?));
+    let file = |GeneratedText { name, text, is_sketch, block }| lint::Generated { name, text, is_sketch, block };
     Target::Unit(lint::Unit {
         dir: config.dir(),
         module_dir,
         is_fetched,
         working_dir,
         own_files,
-        generated: generated.into_iter().map(|file| (file.name, file.text, file.block)).collect(),
+        generated: generated.into_iter().map(file).collect(),
         inputs: config.inputs.entries().iter().filter_map(input).collect(),
         arguments,
     })
