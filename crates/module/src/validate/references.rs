@@ -52,8 +52,7 @@ impl Walker<'_, '_> {
             Ok(Some(Part::Resource(name))) if site.resource.as_ref() == Some(&name) => {
                 let error = Diagnostic::error(format!("`{name}` depends on itself"), reference.span())
                     .help("A provisioner or a postcondition can use `self`.");
-                let waits_for_plan = !site.is_condition && self.checker.root.engine == Engine::OpenTofu;
-                self.checker.errors.push(if waits_for_plan { warning(error) } else { error });
+                self.checker.errors.push(if site.is_condition { error } else { warning(error) });
             }
             Ok(part) => {
                 self.used.extend(part);
