@@ -109,9 +109,10 @@ impl Transcript {
         (if adds_up { Status::Changes } else { Status::NotUnderstood }, with_replacements(done), plan.outputs)
     }
 
-    /// The values in a diff are indented further than any line that counts here.
+    /// The values in a diff are indented further than any line that counts here: by two spaces, or by one for what
+    /// Terraform forgets.
     fn read_line(&mut self, line: &str) {
-        match (self.section, line.strip_prefix("  ")) {
+        match (self.section, line.strip_prefix("  ").or_else(|| line.strip_prefix(' '))) {
             (Section::End, _) => {}
             (Section::Resources, Some(rest)) => {
                 if let Some((address, action)) = rest.strip_prefix("# ").and_then(planned_action) {

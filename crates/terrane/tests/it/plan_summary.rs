@@ -80,6 +80,96 @@ fn tells_what_changes_with_either_engine() {
     }
 }
 
+#[test]
+fn tells_what_only_enters_or_leaves_the_state() {
+    for engine in ["tofu", "terraform"] {
+        let repo = Repo::new(
+            "-- a/terragrunt.hcl\n-- a/main.tf\nresource \"terraform_data\" \"old\" {}\nresource \"terraform_data\" \"gone\" {}",
+        );
+        repo.run(&format!("run --all --non-interactive --tf-path {engine} -- apply")).exits(0);
+        repo.write(
+            r#"
+            -- a/main.tf
+            resource "terraform_data" "new" {}
+            moved {
+              from = terraform_data.old
+              to   = terraform_data.new
+            }
+            removed {
+              from = terraform_data.gone
+              lifecycle { destroy = false }
+            }
+            "#,
+        );
+        check(
+            repo.run(&format!("run --all --tf-path {engine} -- plan")),
+            "Plan  1 to move, 1 to forget\n   a  1 to move, 1 to forget",
+        );
+    }
+}
+
+#[test]
+fn follows_outputs_through_a_stack_and_as_a_whole() {
+    let repo = Repo::new(
+        r#"
+        -- .git/HEAD
+        -- catalog/terragrunt.hcl
+        inputs = { v = get_env("V", "a") }
+        -- catalog/main.tf
+        variable "v" {}
+        output "host" { value = var.v }
+        output "port" { value = 1 }
+        -- live/stack/terragrunt.stack.hcl
+        unit "db" {
+          source = "../../catalog"
+          path   = "db"
+        }
+        -- live/app/main.tf
+        -- live/app/terragrunt.hcl
+        dependency "stack" { config_path = "../stack" }
+        inputs = dependency.stack.outputs.db
+        -- live/dns/main.tf
+        -- live/dns/terragrunt.hcl
+        dependency "stack" { config_path = "../stack" }
+        inputs = { port = dependency.stack.outputs.db.port }
+        "#,
+    );
+    repo.run_in("live", "run --all --non-interactive -- apply").exits(0);
+    check(
+        repo.run_in("live", "V=b run --all -- plan"),
+        "
+        Plan  no resource added, changed or destroyed, 1 unit provisional
+           stack/.terragrunt-stack/db  only outputs change
+           app                         no changes
+              provisional: host of stack/.terragrunt-stack/db will change
+           No changes in 1 unit",
+    );
+}
+
+#[test]
+fn an_apply_counts_what_its_failed_attempt_did() {
+    let files = r#"
+        -- a/terragrunt.hcl
+        errors {
+          retry "once" {
+            retryable_errors   = [".*provisioner error.*"]
+            max_attempts       = 2
+            sleep_interval_sec = 0
+          }
+        }
+        -- a/main.tf
+        resource "terraform_data" "first" {}
+        resource "terraform_data" "second" {
+          input = terraform_data.first.id
+          provisioner "local-exec" { command = "[ -f $HOME/tried ] || { touch $HOME/tried; exit 1; }" }
+        }
+    "#;
+    let output = Repo::new(files).run("run --all --non-interactive -- apply").exits(0);
+    check(output, "Applied  1 replaced, 1 added\n   a  1 replaced, 1 added\n      replaced: terraform_data.second");
+    let output = Repo::new(&files.replace("provisioner error", "other")).run("run --all --non-interactive -- apply");
+    check(output.exits(1), "Applied  1 added, 1 unit failed\n   a  failed, 1 added");
+}
+
 /// A plan of one unit whose engine runs `script`.
 fn plan(script: &str) -> (Repo, Output) {
     let repo = Repo::new(&format!(

@@ -44,7 +44,7 @@ impl Row {
         let plain = strip_str(&String::from_utf8_lossy(text)).to_string();
         // The engine may end with a code that resets the colour, after its last line feed.
         self.paused = (!plain.is_empty() && !plain.ends_with('\n')).then(Instant::now);
-        if let Some(line) = plain.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+        if let Some(line) = plain.lines().map(str::trim).rfind(|line| line.contains(char::is_alphanumeric)) {
             self.last_line = printable(&line.chars().take(200).collect::<String>());
         }
     }
