@@ -19,7 +19,7 @@ impl Screen {
             "-- app/terragrunt.hcl\ndependencies {{ paths = [\"../db\"] }}\n\
              -- engine\n#!/bin/sh\ncase $1 in plan|apply) ;; *) exit 0;; esac\n\
              await() {{ until [ -f '{}'$1 ]; do sleep 0.05; done; }}\n. ./script\n\
-             -- start\n#!/bin/sh\ntrap : INT\n'{}' run --all --parallelism 3 --tf-path ./engine {arguments}\necho status $?; cat",
+             -- start\n#!/bin/sh\ntrap : INT\n'{}' run --all --parallelism 3 --tf-path ./engine {arguments}\necho Terrane gave $?; cat",
             screen.0.path("").display(),
             env!("CARGO_BIN_EXE_terrane"),
         ));
@@ -63,7 +63,7 @@ fn shows_units_and_then_their_output_whole() {
         "{text}"
     );
     screen.0.write("-- go");
-    let text = screen.awaits("status 1");
+    let text = screen.awaits("Terrane gave 1");
     let said = text
         .lines()
         .filter_map(|line| ["web broke", "db one", "db two", "app ran"].into_iter().find(|it| line.contains(it)));
@@ -87,7 +87,7 @@ fn questions_can_be_answered() {
     while clock(&screen.awaits("Passphrase?")) == asked {}
     screen.tmux("send-keys abc Enter");
     screen.0.write("-- go");
-    assert!(screen.awaits("status 0").contains("engine: got abc"));
+    assert!(screen.awaits("Terrane gave 0").contains("engine: got abc"));
 }
 
 #[test]
@@ -97,6 +97,6 @@ fn ctrl_c_lets_the_engine_finish() {
     screen.tmux("send-keys C-c");
     screen.awaits("Stopping");
     screen.0.write("-- go");
-    let text = screen.awaits("status 130");
+    let text = screen.awaits("Terrane gave 130");
     assert!(text.contains("engine: saved") && !text.contains("app ran"), "{text}");
 }
