@@ -82,7 +82,8 @@ pub(crate) fn in_effect(module: &Module, remote_state: Option<&RemoteState>) -> 
     let mut backend = module.backend()?;
     if let Some(remote_state) = remote_state.filter(|remote_state| remote_state.generate.is_none()) {
         let given = for_engine(remote_state).settings;
-        backend.settings = Value::object([backend.settings.entries()?, given.entries()?].concat());
+        let given = given.entries()?.iter().filter(|(_, value)| !value.is_null());
+        backend.settings = Value::object(backend.settings.entries()?.iter().chain(given).cloned());
     }
     Some(backend)
 }

@@ -169,7 +169,16 @@ impl Job<'_> {
 
     fn configured_store(&self) -> Result<Option<Store>, Box<dyn std::error::Error>> {
         let Some(remote_state) = &self.config.remote_state else { return Ok(None) };
-        self.store(&backend::for_engine(remote_state), &self.working_dir()?).map(Some)
+        let dir = self.working_dir()?;
+        let store = self.store(&backend::for_engine(remote_state), &dir)?;
+        // The module or `init`'s arguments may hold part of the address, without which it is somebody else's.
+        if let Some(initialized) = Backend::initialized_in(&self.data_dir(&self.environment, &dir))? {
+            let (configured, used) = (store.location(), self.store(&initialized, &dir)?.location());
+            if configured != used {
+                return Err(format!("`remote_state` names {configured}, but `init` has set up {used}").into());
+            }
+        }
+        Ok(Some(store))
     }
 
     fn require_versioning(&self, state: &BucketState<'_>, force: bool) -> Result<(), Error> {

@@ -11,7 +11,7 @@ use module::{Engine, File, is_module_file};
 use parking_lot::Mutex;
 use paths::AbsPath;
 use state::Backend;
-use syntax::{Block, ExprKind};
+use syntax::Block;
 use value::Value;
 
 use crate::job::Job;
@@ -61,19 +61,17 @@ impl Module {
         self.settings.encryption.is_some()
     }
 
-    /// The backend, where that is certain without the engine: one block or none, with plain strings in it.
+    /// The backend, where that is certain without the engine: one block or none, with constants in it.
     pub(crate) fn backend(&self) -> Option<Backend> {
         let blocks = self.files.iter().flat_map(|file| &file.blocks).filter(|block| block.kind.text == "terraform");
-        let declared =
-            blocks.flat_map(|block| &block.body.blocks).filter(|it| matches!(&*it.kind.text, "backend" | "cloud"));
+        let places_state = |block: &&Block| matches!(&*block.kind.text, "backend" | "cloud" | "state_store");
+        let declared = blocks.flat_map(|block| &block.body.blocks).filter(places_state);
         match declared.collect::<Vec<_>>()[..] {
             _ if self.is_broken() => None,
             [] => Some(Backend::default()),
             [block] if block.kind.text == "backend" && block.body.blocks.is_empty() => {
-                let settings = block.body.attributes.iter().map(|attribute| match &attribute.value.kind {
-                    ExprKind::String(text) => Some((attribute.name.text.clone(), Value::from(text.clone()))),
-                    ExprKind::Bool(switch) => Some((attribute.name.text.clone(), Value::from(*switch))),
-                    _ => None,
+                let settings = block.body.attributes.iter().map(|attribute| {
+                    Some((attribute.name.text.clone(), eval::evaluate(&attribute.value, &eval::Constant).ok()?))
                 });
                 let settings = Value::object(settings.collect::<Option<Vec<_>>>()?);
                 Some(Backend { kind: label(block).to_owned(), settings })

@@ -13,6 +13,9 @@ use crate::backend::{Gcs, S3};
 use crate::settings::Settings;
 use crate::{Backend, Place, Unreadable};
 
+/// Settings that have no bearing on the bucket.
+const OF_THE_STATE_ALONE: [&str; 3] = ["key", "sse_customer_key", "encryption_key"];
+
 pub struct Bootstrap(Setup);
 
 enum Setup {
@@ -45,10 +48,8 @@ impl Bootstrap {
     pub fn new(backend: &Backend, place: Place<'_>) -> Result<Option<Self>, Unreadable> {
         let client = place.client.clone().in_directory(place.working_dir.as_path());
         let settings = Settings::new(&backend.settings, &client);
-        // What keeps a state from being read has no bearing on its bucket.
-        let engine_settings = Settings::new(&backend.settings, &client);
         let setup = match backend.kind.as_str() {
-            "s3" => Setup::S3(Box::new(S3Setup::new(S3::new(&engine_settings, place.workspace)?, &settings))),
+            "s3" => Setup::S3(Box::new(S3Setup::new(S3::new(&settings, place.workspace)?, &settings))),
             "gcs" if !settings.is_on("skip_bucket_creation") => {
                 let new = NewBucket {
                     project: settings.text("project").unwrap_or_default(),
@@ -57,11 +58,12 @@ impl Bootstrap {
                     is_versioned: !settings.is_on("skip_bucket_versioning"),
                     has_uniform_access: settings.is_on("enable_bucket_policy_only"),
                 };
-                Setup::Gcs(Box::new((Gcs::new(&engine_settings, place.workspace)?, new)))
+                Setup::Gcs(Box::new((Gcs::new(&settings, place.workspace)?, new)))
             }
             _ => return Ok(None),
         };
-        settings.fault().map_or(Ok(Some(Self(setup))), Err)
+        // Any other fault could put the bucket in another account or cloud.
+        settings.fault_except(&OF_THE_STATE_ALONE).map_or(Ok(Some(Self(setup))), Err)
     }
 
     /// The bucket or table that has yet to be created.

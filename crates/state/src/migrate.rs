@@ -20,6 +20,8 @@ pub enum MoveError {
     Same(Location),
     #[error("there is already another state at {0}")]
     Occupied(Location),
+    #[error("{0} already holds this very state. It may be the original under another name, so nothing was deleted")]
+    Twin(Location),
     #[error("the state at {0} is locked")]
     Locked(Location),
     #[error("the copy at {0} differs from the original, which stays where it was")]
@@ -60,7 +62,7 @@ impl<'a> BucketState<'a> {
         self.object.is_versioned()
     }
 
-    /// The original goes only once its copy has been read back. A move that was cut short can be run again.
+    /// The original goes only once a copy that this move has made is read back.
     pub fn move_to(&self, target: &Self) -> Result<(), MoveError> {
         let (from, to) = (self.store.location(), target.store.location());
         if from == to {
@@ -69,10 +71,9 @@ impl<'a> BucketState<'a> {
         self.locked(|| {
             target.locked(|| {
                 let state = self.store.contents()?.ok_or(MoveError::Absent(from))?;
-                // Two endpoints may be one server, so an equal state there may be the original itself.
-                let is_alias = self.store.location().to_string() == to.to_string();
                 match target.contents()? {
-                    Some(copy) if copy == state && !is_alias => {}
+                    // One object has many names: other endpoints, an access point's alias, GCS through the S3 API.
+                    Some(found) if found == state => return Err(MoveError::Twin(to)),
                     None if target.object.create(&state)? => {}
                     _ => return Err(MoveError::Occupied(to)),
                 }

@@ -14,12 +14,12 @@ pub(crate) struct Settings<'a> {
     object: &'a Value,
     pub(crate) client: &'a Client,
     asked: RefCell<Vec<String>>,
-    doubt: RefCell<Option<Unreadable>>,
+    distrusted: RefCell<Vec<String>>,
 }
 
 impl<'a> Settings<'a> {
     pub(crate) fn new(object: &'a Value, client: &'a Client) -> Self {
-        Self { object, client, asked: RefCell::default(), doubt: RefCell::default() }
+        Self { object, client, asked: RefCell::default(), distrusted: RefCell::default() }
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
@@ -78,18 +78,23 @@ impl<'a> Settings<'a> {
 
     /// Leaves the state to the engine, on account of this setting.
     pub(crate) fn distrust<T>(&self, name: &str) -> Option<T> {
-        self.doubt.borrow_mut().get_or_insert_with(|| Unreadable::Setting(name.to_owned()));
+        self.distrusted.borrow_mut().push(name.to_owned());
         None
     }
 
     /// The first setting that has not been understood.
     pub(crate) fn doubt(&self) -> Option<Unreadable> {
-        self.fault().or_else(|| self.unasked("", self.object).map(Unreadable::Setting))
+        self.fault_except(&[]).or_else(|| self.unasked("", self.object).map(Unreadable::Setting))
     }
 
     /// The first of those that were asked for.
-    pub(crate) fn fault(&self) -> Option<Unreadable> {
-        self.doubt.borrow().clone()
+    pub(crate) fn fault_except(&self, harmless: &[&str]) -> Option<Unreadable> {
+        self.distrusted
+            .borrow()
+            .iter()
+            .find(|name| !harmless.contains(&name.as_str()))
+            .cloned()
+            .map(Unreadable::Setting)
     }
 
     fn unasked(&self, prefix: &str, object: &Value) -> Option<String> {

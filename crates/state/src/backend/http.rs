@@ -1,7 +1,7 @@
 //! The `http` backend.
 
 use cloud::Client;
-use cloud::http::{Request, Response};
+use cloud::http::{Request, Response, shown};
 
 use crate::settings::Settings;
 use crate::{Location, Unreadable};
@@ -41,6 +41,13 @@ impl Http {
 
     pub(crate) fn get(&self) -> Result<Option<Response>, cloud::Error> {
         let response = self.client.send(&self.request)?;
+        // The engine takes its password and headers to more places than Terrane does, and may get another answer.
+        if shown(response.url()) != shown(&self.address) {
+            return Err(cloud::Error::Unexpected {
+                address: shown(&self.address),
+                expected: "a state, but a redirect",
+            });
+        }
         match response.status() {
             204 | 404 => Ok(None),
             _ => response.require_success().map(Some),

@@ -241,3 +241,116 @@ fn a_setting_that_is_not_understood_goes_to_the_engine() {
     }
     assert!(server.received().is_empty());
 }
+
+#[test]
+fn the_modules_backend_is_completed_as_init_completes_it() {
+    let server = Scripted::start(|request| {
+        answer(
+            200,
+            &[],
+            &format!(r#"{{"version":4,"outputs":{{"x":{{"type":"string","value":"{}"}}}}}}"#, request.line),
+        )
+    });
+    let backend = format!(
+        "backend \"s3\" {{\nbucket = \"old\"\nkey = \"own\"\nmax_retries = 2\nendpoints = {{ s3 = \"{}/custom\" }}\n}}",
+        server.url
+    );
+    let repo = Repo::new(&format!("-- a/backend.tf\nterraform {{\n{backend}\n}}"));
+    let variables = format!("{} {NO_ENGINE}", variables(&server.url));
+    pair(&repo, "");
+    outputs(&repo, &variables).shows("GET /custom/old/own");
+    let settings =
+        "backend = \"s3\"\ndisable_dependency_optimization = true\nconfig = { bucket = \"new\", key = null }";
+    pair(&repo, &format!("remote_state {{\n{settings}\n}}"));
+    outputs(&repo, &variables).shows("GET /custom/new/own");
+}
+
+#[test]
+fn a_state_with_two_names_is_not_moved_onto_itself() {
+    let server = Scripted::start(|_| answer(200, &[], r#"{"version":4,"outputs":{}}"#));
+    let repo = Repo::new(&format!("-- b/terragrunt.hcl\n{}", s3("key", "").replace("states", "states-s3alias")));
+    pair(&repo, &s3("key", ""));
+    repo.run(&format!("{} backend migrate a b --force", variables(&server.url))).fails_with("nothing was deleted");
+    assert!(server.received().iter().all(|request| request.line.starts_with("GET")));
+}
+
+#[test]
+fn a_state_that_the_engine_does_not_use_is_not_deleted() {
+    let minio = Minio::start();
+    let (repo, aws) = (Repo::new(""), variables(&minio.url));
+    let arguments = "extra_arguments \"key\" {\ncommands = [\"init\"]\narguments = [\"-backend-config=key=own\"]\n}";
+    pair(&repo, &format!("{}\nterraform {{\n{arguments}\n}}", s3("shared", PLAIN_BUCKET)));
+    repo.run_in("a", &format!("{aws} init --backend-bootstrap --non-interactive")).exits(0);
+    repo.run_in("a", &format!("{aws} backend delete --non-interactive")).fails_with("has set up s3://states/own");
+}
+
+#[test]
+fn no_bucket_is_created_as_somebody_else() {
+    let server = Scripted::start(|_| answer(200, &[], ""));
+    let repo = Repo::new("");
+    pair(&repo, &s3("./key", "assume_role_with_web_identity = { role_arn = \"deploy\" }"));
+    let line = format!("{} backend bootstrap --non-interactive", variables(&server.url));
+    repo.run_in("a", &line).fails_with("`assume_role_with_web_identity`");
+    assert!(server.received().is_empty());
+}
+
+#[test]
+fn a_dependency_is_read_as_its_own_settings_say() {
+    let server = Scripted::start(|request| {
+        let signer = request.header("authorization").split(['=', '/']).nth(1).unwrap_or_default();
+        let seen = format!("{signer} {} {}", request.line, request.header("x-amz-server-side-encryption-customer-key"));
+        answer(200, &[], &format!(r#"{{"version":4,"outputs":{{"x":{{"type":"string","value":"{seen}"}}}}}}"#))
+    });
+    let (repo, sts) = (Repo::new("-- config\n[profile p]\naws_access_key_id = p\naws_secret_access_key = s"), sts());
+    let config = repo.path("config");
+    let aws =
+        format!("{} AWS_ENDPOINT_URL_STS={} AWS_CONFIG_FILE={}", variables(&server.url), sts.url, config.display());
+    let key = "A".repeat(43) + "=";
+    for (attributes, settings, workspace, expected) in [
+        ("", "", "blue", "\"testbed GET /states/env%3A/blue/key "),
+        ("", "workspace_key_prefix = \"\"", "blue", "GET /states/blue/key "),
+        ("", "workspace_key_prefix = \"w\"", "default", "GET /states/key "),
+        ("", "profile = \"p\"", "default", "\"p GET"),
+        ("", "profile = \"p\"\nassume_role = { role_arn = \"read\" }", "default", "\"p.read GET"),
+        ("iam_role = \"own\"", "role_arn = \"read\"", "default", "\"testbed.own.read GET"),
+        ("", &format!("encrypt = true\nsse_customer_key = \"{key}\""), "default", &key),
+    ] {
+        pair(&repo, &format!("{attributes}\n{}", s3("key", settings)));
+        repo.write("-- app/terragrunt.hcl\niam_role = \"caller\"\ndependency \"a\" { config_path = \"../a\" }");
+        outputs(&repo, &format!("{aws} {NO_ENGINE} TF_WORKSPACE={workspace}")).shows(expected);
+    }
+}
+
+#[test]
+fn a_locked_state_is_not_deleted() {
+    let server = Scripted::start(|request| answer(if request.line.starts_with("PUT") { 412 } else { 200 }, &[], ""));
+    let repo = Repo::new("");
+    pair(&repo, &s3("key", "use_lockfile = true"));
+    repo.run_in("a", &format!("{} backend delete --force --non-interactive", variables(&server.url)))
+        .fails_with("is locked");
+    assert!(!server.received().iter().any(|request| request.line.starts_with("DELETE")));
+}
+
+#[test]
+fn a_role_that_is_due_is_assumed_again() {
+    let keys = "<r><AccessKeyId>k</AccessKeyId><SecretAccessKey>s</SecretAccessKey>\
+        <Expiration>2000-01-01T00:00:00Z</Expiration></r>";
+    let sts = Scripted::start(|_| answer(200, &[], keys));
+    let units = ["a", "b"].map(|name| format!("-- {name}/terragrunt.hcl\niam_role = \"r\"\n"));
+    Repo::new(&units.concat()).run(&format!("{} backend bootstrap --all", variables(&sts.url))).exits(0);
+    assert_eq!(sts.received().len(), 2);
+}
+
+#[test]
+fn a_state_that_differs_from_its_digest_goes_to_its_own_engine_and_no_secret_is_shown() {
+    let server = Scripted::start(|request| match request.line.as_str() {
+        "POST /" => answer(200, &[], &format!(r#"{{"Item":{{"Digest":{{"S":"{}"}}}}}}"#, "0".repeat(32))),
+        _ => answer(200, &[], r#"{"version":4,"outputs":{"x":{"type":"string","value":"hunter2"}}}"#),
+    });
+    let repo = Repo::new("-- engine\n#!/bin/sh\necho its own engine >&2\nexit 1");
+    let settings = s3("key", "dynamodb_table = \"locks\"\naccess_key = \"id\"\nsecret_key = \"hunter2\"");
+    pair(&repo, &format!("terraform_binary = {:?}\n{settings}", repo.path("engine")));
+    let ended = repo.run_in("app", &format!("{} plan --log-level debug", variables(&server.url)));
+    let ended = ended.fails_with("does not have the digest").logs("its own engine");
+    assert!(!ended.to_string().contains("hunter2"), "{ended}");
+}

@@ -112,6 +112,28 @@ fn http_from_the_module_and_migration_through_the_engine() {
 }
 
 #[test]
+fn a_state_that_only_the_engine_can_find_is_not_absent() {
+    let elsewhere = Scripted::start(|_| answer(404, &[], ""));
+    let location = format!("Location: {}", elsewhere.url);
+    let server = Scripted::start(move |_| answer(307, &[&location], ""));
+    let redirected = format!("backend \"http\" {{\naddress = \"{}\"\nusername = \"me\"\n}}", server.url);
+    for block in [&redirected, "state_store \"other\" {}", "backend \"local\" { path = var.path }"] {
+        let repo = Repo::new(&format!(
+            r#"
+-- a/backend.tf
+terraform {{
+{block}
+}}
+-- engine
+#!/bin/sh
+echo '{{"x": {{"type": "string", "value": "asked"}}}}'"#
+        ));
+        pair(&repo, "");
+        outputs(&repo, &format!("TG_TF_PATH={}", repo.path("engine").display())).shows("asked");
+    }
+}
+
+#[test]
 fn sops_decrypts_a_file_once_and_errors_never_show_it() {
     let repo = Repo::new(
         r#"
