@@ -98,8 +98,6 @@ pub(crate) struct Tool<'a> {
 pub(crate) enum Source<'a> {
     /// A package's name.
     CondaForge(&'a str),
-    /// A package's name.
-    Npm(&'a str),
     PyPi(&'a str),
     Npm(&'a str),
     /// The address of the folder that holds the maker's archives and their checksums.
@@ -159,12 +157,6 @@ impl Toolbox {
                         ["install", "--silent", "--global", &format!("{package}@{}", tool.version), "--prefix"];
                     crate::run(Command::new("npm").args(install).arg(&prefix))
                 }
-                Source::Npm(package) => crate::run(
-                    Command::new("npm")
-                        .args(["install", "--global", "--prefix"])
-                        .arg(&prefix)
-                        .arg(format!("{package}@{}", tool.version)),
-                ),
                 Source::Release(folder) => crate::release::install(tool, folder, &prefix.join("bin")),
             };
             match installed {
