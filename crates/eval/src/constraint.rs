@@ -177,7 +177,7 @@ fn or_default(given: Option<&Value>, default: Option<&Value>) -> Option<Value> {
     let Some((given, default)) = given.zip(default) else { return given.or(default).cloned() };
     let chosen = match given.as_unknown() {
         Some(unknown) if !default.is_null() => Unknown { not_null: true, ..unknown.clone() }.into(),
-        None if given.is_null() => return Some(default.clone().with_marks(given.marks() & Marks::MOCK)),
+        None if given.is_null() => return Some(default.clone().with_marks(given.marks() & Marks::PROVENANCE)),
         _ => given.clone(),
     };
     Some(chosen.with_marks(given.marks()))

@@ -13,5 +13,5 @@ pub use constraint::TypeConstraint;
 pub use expression::{evaluate, sentence};
 pub use files::{Disk, FileKind, Files};
 pub use pattern::RegexCache;
-pub use references::{calls, has_loop, references};
+pub use references::{calls, has_loop, references, references_in};
 pub use scope::{Constant, Resolved, Scope, Variables};

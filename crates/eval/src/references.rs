@@ -1,9 +1,19 @@
-use syntax::{Call, Expr, ExprKind, ForClause, ObjectKey, Postfix, Reference, TemplatePart};
+use syntax::{Body, Call, Expr, ExprKind, ForClause, ObjectKey, Postfix, Reference, TemplatePart};
 
 /// The references that `expr` may ask its scope for, in source order. Variables of `for` are left out.
 pub fn references(expr: &Expr) -> Vec<&Reference> {
     let mut finder = Finder::default();
     finder.expr(expr);
+    finder.found
+}
+
+/// The [`references`] of every attribute in `body`, at any depth.
+pub fn references_in(body: &Body) -> Vec<&Reference> {
+    let (mut finder, mut pending) = (Finder::default(), vec![body]);
+    while let Some(body) = pending.pop() {
+        finder.all(body.attributes.iter().map(|attribute| &attribute.value));
+        pending.extend(body.blocks.iter().map(|block| &block.body));
+    }
     finder.found
 }
 

@@ -32,4 +32,4 @@ pub use schema::duplicate;
 pub use schema::is_well_formed;
 pub use tree::{Calls, Child, Located, Locator, Node, Request, Root, Target, Tree};
 pub use validate::{Report, unmet_versions, validate};
-pub use values::{Given, Origin, Values, automatic_values_files};
+pub use values::{Given, Origin, Values, automatic_rank, automatic_values_files};

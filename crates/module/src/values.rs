@@ -133,13 +133,15 @@ impl Given {
 /// The values files in `dir` that the engine reads unasked, weakest first.
 pub fn automatic_values_files(dir: &AbsPath) -> Vec<AbsPath> {
     let names = fs::read_dir(dir).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let mut ranked: Vec<_> = names
-        .filter_map(|name| {
-            let native = name.strip_suffix(".json").unwrap_or(&name);
-            let is_auto = native.ends_with(".auto.tfvars");
-            (is_auto || native == "terraform.tfvars").then_some((is_auto, name))
-        })
-        .collect();
+    let mut ranked: Vec<_> = names.filter_map(|name| Some((automatic_rank(&name)?, name))).collect();
     ranked.sort();
     ranked.iter().map(|(_, name)| dir.join(name)).collect()
+}
+
+/// `None` unless the engine reads a values file of this name unasked. Those of a higher rank win, then later names.
+pub fn automatic_rank(name: &str) -> Option<u8> {
+    match name.strip_suffix(".json").unwrap_or(name) {
+        "terraform.tfvars" => Some(0),
+        native => native.ends_with(".auto.tfvars").then_some(1),
+    }
 }

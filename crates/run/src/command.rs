@@ -6,6 +6,7 @@ use std::process::Output;
 use paths::AbsPath;
 use unit::{Environment, ExtraArguments};
 
+use crate::guard::Guard;
 use crate::hooks::Occasion;
 use crate::init::Init;
 use crate::inputs::Inputs;
@@ -31,7 +32,9 @@ impl Job<'_> {
             self.refuse_stranded_state(dir, &module, &environment)?;
         }
         let wiring = if typed.command() == "console" && is_interactive() { Wiring::Terminal } else { wiring };
-        self.invoke(dir, typed, &environment, role, wiring)
+        let guard =
+            |arguments: &Arguments| Guard { job: self, dir, arguments, environment: &environment }.check(&module);
+        self.invoke(dir, typed, &environment, role, wiring, &guard)
     }
 
     /// The program of `exec`.
@@ -95,14 +98,15 @@ impl Job<'_> {
             self.bootstrap_if_asked(dir, &environment, true)?;
         }
         init.begin()?;
+        let install = |arguments: &Arguments| self.install_modules(dir, arguments, &environment);
         let ended = self
-            .invoke(dir, typed, &environment, role, wiring)
+            .invoke(dir, typed, &environment, role, wiring, &install)
             .inspect_err(|error| self.advise_on_bucket(dir, &environment, error))?;
         init.finish(typed)?;
         Ok(ended)
     }
 
-    /// The engine between its hooks.
+    /// The engine between its hooks. `prelude` gets the complete arguments right before the engine does.
     fn invoke(
         &self,
         dir: &AbsPath,
@@ -110,6 +114,7 @@ impl Job<'_> {
         environment: &Environment,
         role: Role,
         wiring: Wiring,
+        prelude: &dyn Fn(&Arguments) -> Result<(), Error>,
     ) -> Result<Output, Error> {
         let (command, mut arguments) = (typed.command(), typed.clone());
         if self.runner.settings.no_color {
@@ -118,9 +123,7 @@ impl Job<'_> {
         let arguments = self.complete(&arguments);
         let mut output = Output { status: Default::default(), stdout: Vec::new(), stderr: Vec::new() };
         self.with_hooks(&Occasion { command, dir, environment, mutes_stdout: wiring == Wiring::Captured }, || {
-            if command == "init" {
-                self.install_modules(dir, &arguments, environment)?;
-            }
+            prelude(&arguments)?;
             let ended = Launch { job: self, dir, arguments: &arguments, environment, role, wiring }.run()?;
             if let Some(plan) = arguments.value_of("-out") {
                 files::make_private(&dir.join(plan))?;

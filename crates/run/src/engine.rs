@@ -120,7 +120,7 @@ impl Job<'_> {
 }
 
 /// By the name of a product, or the path of a program.
-fn engine_named(name: &str) -> Engine {
+pub(crate) fn engine_named(name: &str) -> Engine {
     let name = name.rsplit(std::path::is_separator).next().unwrap_or(name);
     if name.to_lowercase().starts_with("terraform") { Engine::Terraform } else { Engine::OpenTofu }
 }

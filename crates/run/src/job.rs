@@ -6,7 +6,7 @@ use std::fmt;
 use diag::{Diagnostic, Span};
 use paths::AbsPath;
 use source::Source;
-use unit::{Config, Environment, ModuleSource, Purpose, Request};
+use unit::{Config, Environment, ModuleSource, Placeholder, Purpose, Request};
 
 use crate::module::{Module, holds_code};
 use crate::outputs::OutputReader;
@@ -26,11 +26,14 @@ pub(crate) struct Job<'a> {
     /// Whether it runs only for the engine's answer, so that nothing of it belongs on standard output.
     pub is_background: bool,
     pub recovered: RefCell<Option<Recovered>>,
+    /// Why some of the values in `config` must not reach the engine.
+    pub placeholders: Vec<Placeholder>,
     source: Option<ModuleSource>,
     source_flag: Option<String>,
 }
 
 /// What must be known before a unit can be evaluated.
+#[derive(Default)]
 pub(crate) struct Preamble {
     credentials: Environment,
     source_flag: Option<String>,
@@ -93,6 +96,7 @@ impl<'a> Job<'a> {
             environment,
             is_background: false,
             recovered: RefCell::default(),
+            placeholders: Vec::new(),
             source,
             source_flag,
         }
@@ -108,7 +112,7 @@ impl<'a> Job<'a> {
         runner.interrupts.check()?;
         let preamble = Preamble::new(runner, unit, arguments)?;
         let outputs = OutputReader { runner, typed_command: typed, asker: Some(unit) };
-        let config = {
+        let (config, placeholders) = {
             let evaluation = runner.repository.unit(unit, preamble.request(runner, Purpose::Run(&outputs), typed));
             let config = evaluation.config();
             evaluation.take_warnings().iter().for_each(|warning| runner.events.warning(&unit.dir(), warning));
@@ -116,10 +120,10 @@ impl<'a> Job<'a> {
                 runner.events.evaluated(&unit.dir(), evaluation.reads());
             }
             runner.interrupts.check()?;
-            config?
+            (config?, evaluation.placeholders())
         };
         let source = config.terraform.as_ref().and_then(|block| block.source.clone());
-        Ok(Self::new(runner, config, source, preamble))
+        Ok(Self { placeholders, ..Self::new(runner, config, source, preamble) })
     }
 
     /// Evaluates the unit, and refuses one that must not run here.

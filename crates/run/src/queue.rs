@@ -8,6 +8,7 @@ mod schedule;
 
 use std::num::NonZeroUsize;
 
+use contract::{Modules, shared_states};
 use diag::{Diagnostic, Diagnostics};
 use graph::Graph;
 use paths::AbsPath;
@@ -16,8 +17,10 @@ use unit::{ComponentKind, Credentials, Discovery, Environment, Found, Purpose};
 
 pub use self::exclusion::{Exclusion, exclusions};
 pub use self::report::{Ending, Report, ReportFormat, Run, Verdict};
+use crate::claims::is_left_to_module;
+use crate::contracts::Supplier;
 use crate::job::Preamble;
-use crate::{Arguments, Error, Runner};
+use crate::{Arguments, Error, Missing, Runner};
 
 /// Commands that name one thing in one state, or that need the terminal to themselves.
 const FOR_ONE_UNIT: [&str; 5] = ["console", "force-unlock", "import", "taint", "untaint"];
@@ -82,9 +85,8 @@ impl<'a> Queue<'a> {
 
         let mut errors = discovery.take_errors();
         errors.extend(discovery.cycles(&nodes));
-        let rehearsals: Vec<_> =
-            nodes.par_iter().map(|&node| runner.rehearse(&discovery[node].file, &arguments)).collect();
-        errors.extend(rehearsals.into_iter().filter_map(Result::err).flatten());
+        let units: Vec<_> = nodes.iter().map(|&node| &discovery[node].file).collect();
+        errors.extend(runner.rehearse(&units, &arguments, discovery.root()));
         errors.or(())?;
 
         let waits = |nodes: &[usize]| {
@@ -134,10 +136,24 @@ fn unattended(typed: &Arguments, settings: &Settings) -> Result<Arguments, Diagn
 }
 
 impl Runner<'_> {
-    /// Evaluates all that can be known of a unit before any other has run.
-    fn rehearse(&self, unit: &AbsPath, arguments: &Arguments) -> Result<(), Diagnostics> {
-        let preamble = Preamble::new(self, unit, arguments).map_err(Error::into_diagnostics)?;
-        self.repository.unit(unit, preamble.request(self, Purpose::Rehearsal, arguments.command())).config().map(drop)
+    /// Evaluates all that can be known of `units` before any has run, and compares the places of their states.
+    fn rehearse(&self, units: &[&AbsPath], arguments: &Arguments, root: &AbsPath) -> Diagnostics {
+        let supplier = Supplier::new(self, Missing::Skip);
+        let modules = Modules::new(self.repository, &self.loader, &supplier);
+        let compares = units.len() > 1 && matches!(arguments.command(), "apply" | "destroy" | "plan" | "refresh");
+        let rehearse = |unit: &&AbsPath| -> Result<_, Diagnostics> {
+            let preamble = Preamble::new(self, unit, arguments).map_err(Error::into_diagnostics)?;
+            let request = preamble.request(self, Purpose::Rehearsal, arguments.command());
+            let config = self.repository.unit(unit, request).config()?;
+            let module = (compares && is_left_to_module(&config)).then(|| modules.module(&config)).flatten();
+            Ok(compares.then(|| self.claim(&config, preamble, module.as_deref())).flatten())
+        };
+        let (rehearsals, mut errors): (Vec<_>, Diagnostics) =
+            (units.par_iter().map(rehearse).collect(), Diagnostics::default());
+        let claims: Vec<_> = rehearsals.into_iter().filter_map(|claim| errors.absorb(claim)?).collect();
+        let shared = shared_states(&claims, root).into_iter().filter(|it| !it.is_silenced(self.repository.sources()));
+        errors.extend(shared.map(|finding| finding.diagnostic));
+        errors
     }
 }
 

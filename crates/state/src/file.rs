@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-use value::{Value, json};
+use value::{Marks, Value, json};
 
 /// The format that every engine since Terraform 0.12 writes.
 const FORMAT: u64 = 4;
@@ -72,6 +72,8 @@ struct Output {
     value: Box<RawValue>,
     #[serde(rename = "type")]
     ty: Box<RawValue>,
+    #[serde(default)]
+    sensitive: bool,
 }
 
 impl Snapshot {
@@ -80,7 +82,7 @@ impl Snapshot {
         Ok(serde_json::from_reader(BufReader::new(reader))?)
     }
 
-    /// An object of the outputs. As in Terragrunt, a sensitive one is not marked.
+    /// An object of the outputs. A sensitive one is marked.
     pub fn outputs(&self) -> Result<Value, StateError> {
         self.check_format()?;
         decode(self.outputs.iter().flatten())
@@ -107,6 +109,11 @@ impl Snapshot {
         self.resources.as_ref().is_some_and(Vec::is_empty) && !has_outputs
     }
 
+    /// `None` when that cannot be told, as of an encrypted state.
+    pub fn holds_resources(&self) -> Option<bool> {
+        self.resources.as_ref().map(|resources| !resources.is_empty())
+    }
+
     /// Whether this is a later state of the same line as `earlier`.
     pub fn follows(&self, earlier: &Self) -> bool {
         !self.lineage.is_empty() && self.lineage == earlier.lineage && self.serial > earlier.serial
@@ -123,7 +130,8 @@ pub fn parse_engine_outputs(printed: &[u8]) -> Result<Value, StateError> {
 fn decode<'a>(outputs: impl Iterator<Item = (&'a String, &'a Output)>) -> Result<Value, StateError> {
     let entries = outputs.map(|(name, output)| {
         let value = json::parse_type(output.ty.get()).and_then(|ty| json::parse_typed(output.value.get(), &ty));
-        value.map(|value| (name.as_str(), value)).map_err(|_| StateError::Output(name.clone()))
+        let marks = if output.sensitive { Marks::SENSITIVE } else { Marks::NONE };
+        value.map(|value| (name.as_str(), value.with_marks(marks))).map_err(|_| StateError::Output(name.clone()))
     });
     Ok(Value::object(entries.collect::<Result<Vec<_>, _>>()?))
 }

@@ -1,6 +1,7 @@
 //! A unit's dependencies: the units that they lead to, and what `dependency.NAME` is.
 
 mod outputs;
+mod placeholders;
 mod uses;
 
 use std::cell::{OnceCell, RefCell};
@@ -57,7 +58,7 @@ struct Slot {
 }
 
 /// What a dependency's path leads to.
-pub(crate) enum Target {
+pub enum Target {
     Unit(AbsPath),
     /// The configuration file of each generated unit, under its name and those of the stacks around it.
     Stack(Vec<(Vec<String>, AbsPath)>),
@@ -125,7 +126,15 @@ impl Unit<'_> {
         errors.or(blocks)
     }
 
-    pub(crate) fn target(&self, written: &DependencyPath) -> Result<Target, Diagnostics> {
+    /// The names of the `dependency` blocks that the unit's files refer to, whether or not evaluation gets there.
+    /// `None` when one takes them all at once.
+    pub fn mentioned_dependencies(&self) -> Option<FxHashSet<SmolStr>> {
+        let own = self.layers().ok()?.into_iter().filter(|frame| frame.include.is_none());
+        let references = own.chain(self.included().ok()?).flat_map(|frame| eval::references_in(&frame.file.body));
+        references.filter(|it| it.root.text == "dependency").map(|reference| step(reference, 0).cloned()).collect()
+    }
+
+    pub fn target(&self, written: &DependencyPath) -> Result<Target, Diagnostics> {
         let path = self.dir.join(&written.text);
         let config = self.repository.config_file(&path);
         let exists = self.probe(&config).is_some();
@@ -167,7 +176,7 @@ impl Unit<'_> {
         }
     }
 
-    /// While rendering, lets each reference among `errors` that only waits for outputs stand for an unknown from now
+    /// While rendering or checking, lets each reference among `errors` that only waits for outputs stand for an unknown from now
     /// on, and tells whether there was any. A `try` around such a reference has had its turn by then.
     pub(crate) fn excuse_awaited_outputs(&self, errors: &Diagnostics) -> bool {
         let mut awaited = self.dependencies.awaited.borrow_mut();
@@ -175,6 +184,10 @@ impl Unit<'_> {
         for error in errors.iter() {
             if let Some(excused @ false) = error.span.and_then(|span| awaited.get_mut(&span)) {
                 (*excused, any) = (true, true);
+                if self.is_checked() {
+                    self.warn(error.clone());
+                    continue;
+                }
                 let warning = Diagnostic::warning(error.summary.clone(), error.span);
                 self.warn(warning.help("What depends on it is shown as \"\". Apply the dependency, or add a mock."));
             }
@@ -185,7 +198,8 @@ impl Unit<'_> {
     /// The outputs of the dependency `name`, when it has any.
     pub(crate) fn outputs_of(&self, name: &str) -> Option<Value> {
         let (slot, block) = self.dependency_named(name).ok()??;
-        self.available(slot, block).ok()?.outputs.clone().inspect(|outputs| self.note_use(block, Some(outputs), &[]))
+        let outputs = self.hand_out(block, self.available(slot, block).ok()?, None);
+        outputs.inspect(|outputs| self.note_use(block, Some(outputs), &[]))
     }
 
     fn dependency_named(&self, name: &str) -> Result<Option<(&Slot, &Dependency)>, Diagnostics> {
@@ -209,12 +223,12 @@ impl Unit<'_> {
                     .help(available.shortfall)
                     .suggest(output, known)
             }
-            (Some(outputs), _) => return resolved(outputs.clone(), 2),
+            (Some(_), output) => return resolved(self.hand_out(block, available, output).into(), 2),
             (None, _) => {
                 Diagnostic::error(format!("The dependency `{name}` has no outputs"), span).help(available.shortfall)
             }
         };
-        let may_wait = available.awaits_apply && matches!(self.request.purpose, Purpose::Render(_));
+        let may_wait = available.awaits_apply && matches!(self.request.purpose, Purpose::Render(_) | Purpose::Check(_));
         if may_wait && *self.dependencies.awaited.borrow_mut().entry(span).or_default() {
             return resolved(Value::unknown(Type::Dynamic), 2);
         }
@@ -222,7 +236,7 @@ impl Unit<'_> {
     }
 
     fn whole(&self, slot: &Slot, block: &Dependency) -> Result<Value, Diagnostics> {
-        let outputs = self.available(slot, block)?.outputs.clone();
+        let outputs = self.hand_out(block, self.available(slot, block)?, None);
         self.note_use(block, outputs.as_ref(), &[]);
         Ok(Value::object(outputs.into_iter().flat_map(|outputs| [("inputs", Value::NULL), ("outputs", outputs)])))
     }

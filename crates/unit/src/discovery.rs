@@ -55,7 +55,7 @@ pub struct Link {
     pub node: usize,
     /// The dependency's directory, or its file if that is what the configuration names.
     pub path: AbsPath,
-    span: Span,
+    pub span: Span,
 }
 
 /// A node is an index into this. A unit's mistakes stop nothing here: they are kept for [`Self::take_errors`].
@@ -98,6 +98,11 @@ impl<'a> Discovery<'a> {
     pub fn name_of(&self, path: &AbsPath) -> String {
         let real = self.root().as_path().canonicalize().and_then(AbsPath::new).ok();
         path.relative_to(real.as_ref().filter(|_| !path.is_within(self.root())).unwrap_or(self.root()))
+    }
+
+    /// How its units are evaluated.
+    pub fn request(&self) -> Request<'a> {
+        self.survey.request
     }
 
     /// The nodes below the root, in the order of their paths.

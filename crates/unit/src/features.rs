@@ -84,7 +84,7 @@ impl<'a> FileScope<'a> {
         self.unit.record(Read::Request);
         match self.unit.request.purpose {
             Purpose::Survey | Purpose::Render(_) => Ok(&[]),
-            Purpose::Locate | Purpose::Rehearsal | Purpose::Run(_) => {
+            Purpose::Locate | Purpose::Rehearsal | Purpose::Check(_) | Purpose::Run(_) => {
                 self.unit.root().merged_features().map(Vec::as_slice)
             }
         }

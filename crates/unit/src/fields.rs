@@ -8,6 +8,7 @@ use value::{Type, Value};
 
 use crate::config::Origin;
 use crate::scope::FileScope;
+use crate::written::Text;
 
 /// Mistakes are collected and a default is given instead, so that one pass finds them all.
 pub(crate) struct Fields<'a> {
@@ -97,6 +98,12 @@ impl<'a> Fields<'a> {
             Holder::Body(body) => body.attribute(name).map_or(self.origin.span, |attribute| attribute.value.span),
             Holder::Object(_) => self.origin.span,
         }
+    }
+
+    /// The attribute as it is written, if it is in a block.
+    pub(crate) fn text(&self, name: &str) -> Option<Text> {
+        let Holder::Body(body) = self.holder else { return None };
+        Some(Text::new(self.scope.frame, body.attribute(name)?))
     }
 
     pub(crate) fn reject(&mut self, name: &str, reason: impl Into<String>) {

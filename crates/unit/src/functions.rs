@@ -14,17 +14,19 @@ use diag::{Diagnostic, Diagnostics, Span};
 use eval::function::{Effect, Function, Result, Signature};
 use eval::functions::{Context, Dialect, Standard};
 use syntax::Call;
-use value::{SmolStr, Type, Value};
+use value::{Marks, SmolStr, Type, Value};
 
 pub(crate) use self::programs::ProgramRuns;
 use crate::scope::{FileScope, Stage};
-use crate::{Purpose, Read, Unit};
+use crate::{Purpose, Reach, Read, Unit};
 
 /// Where one of Terragrunt's functions is called from.
 pub(crate) struct Caller<'a> {
     unit: &'a Unit<'a>,
     scope: FileScope<'a>,
     span: Span,
+    /// Whether an argument is sensitive.
+    is_secret: bool,
 }
 
 type Own = Function<fn(&Caller<'_>, &[Value]) -> Result<Value>>;
@@ -51,10 +53,21 @@ pub(crate) enum Found {
 
 impl Found {
     pub(crate) fn effect(self) -> Effect {
+        self.signature().effect
+    }
+
+    fn signature(self) -> &'static Signature {
         match self {
-            Self::Own(function) => function.signature.effect,
-            Self::Standard(function) => function.signature.effect,
+            Self::Own(function) => &function.signature,
+            Self::Standard(function) => &function.signature,
         }
+    }
+
+    /// Whether the answer may rest on what an earlier unit of a queue does. A unit's place does not.
+    fn may_change_in_a_queue(self) -> bool {
+        let Signature { name, effect, .. } = *self.signature();
+        let is_place = || places::FUNCTIONS.iter().any(|place| place.signature.name == name);
+        effect != Effect::Pure && (name == "find_in_parent_folders" || !is_place())
     }
 }
 
@@ -75,22 +88,43 @@ fn own() -> impl Iterator<Item = &'static Own> {
 impl FileScope<'_> {
     pub(crate) fn call_found(self, function: Found, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
         let too_early = matches!(self.unit.request.purpose, Purpose::Rehearsal) && self.stage == Stage::Payload;
-        if too_early && function.effect() != Effect::Pure && self.unit.reader.is_none() {
+        if too_early && function.may_change_in_a_queue() && self.unit.reader.is_none() {
+            return Ok(Value::unknown(Type::Dynamic));
+        }
+        if self.is_out_of_reach(function.signature(), args) {
+            self.unit.record(Read::Withheld(function.signature().name));
             return Ok(Value::unknown(Type::Dynamic));
         }
         match function {
             Found::Own(function) => {
                 let span = call.name.span.to(call.arguments_span);
-                function.call(&Caller { unit: self.unit, scope: self, span }, call, args)
+                function.call(
+                    &Caller { unit: self.unit, scope: self, span, is_secret: args.iter().any(Value::is_sensitive) },
+                    call,
+                    args,
+                )
             }
             Found::Standard(function) => {
+                let compute = || function.call(&Context::new(Dialect::Terragrunt, &self), call, args);
                 if function.signature.effect == Effect::Volatile {
                     self.unit.record(Read::Volatile);
+                    return Ok(compute()?.with_marks(Marks::VOLATILE));
                 }
-                let compute = || function.call(&Context::new(Dialect::Terragrunt, &self), call, args);
                 let decoded = DecodedText::of(function, args)
                     .and_then(|key| self.unit.repository.decoded.once(&key, || compute().ok()));
                 decoded.map_or_else(compute, Ok)
+            }
+        }
+    }
+
+    fn is_out_of_reach(self, function: &Signature, args: &[Value]) -> bool {
+        let reach = self.unit.request.reach;
+        match (function.name, args) {
+            _ if reach == Reach::Everything => false,
+            ("run_cmd", _) => reach < Reach::Programs,
+            ("get_env", [name]) => name.as_str().is_some_and(|name| self.unit.variable(name).is_none()),
+            (name, _) => {
+                function.effect == Effect::Volatile || name.starts_with("get_aws_") || name == "sops_decrypt_file"
             }
         }
     }

@@ -29,22 +29,24 @@ mod scope;
 mod stack;
 mod table;
 mod unit;
+mod written;
 
 pub use changes::Changes;
 pub use config::{
     BackendFile, Config, Dependency, DependencyPath, EnginePlugin, Errors, Exclude, ExtraArguments, Feature, Generate,
     Hook, IamRole, IfDisabled, IfExists, Ignore, Inputs, ModuleSource, Options, Origin, RemoteState, Retry, Terraform,
 };
-pub use dependencies::{Edge, Edges};
+pub use dependencies::{Edge, Edges, Target};
 pub use discovery::{Because, Cause, Credentials, Discovery, Footprint, Found, Link, Search, Survey, checkout_root};
 pub use filter::Filters;
 pub use functions::signatures;
-pub use reads::{Read, UsedOutput};
+pub use reads::{Placeholder, Read, UsedOutput};
 pub use render::to_hcl;
 pub use repository::Repository;
-pub use request::{AwsFact, Environment, OldSpelling, Outputs, Programs, Purpose, Request, Settings};
+pub use request::{AwsFact, Environment, OldSpelling, Outputs, Programs, Purpose, Reach, Request, Settings};
 pub use stack::{Component, ComponentKind, GeneratedFile, Stack};
 pub use unit::Unit;
+pub use written::Written;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 pub const UNIT_JSON_FILE: &str = "terragrunt.hcl.json";

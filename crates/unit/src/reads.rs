@@ -1,5 +1,6 @@
 //! The record of everything that an evaluation depended on.
 
+use diag::Span;
 use paths::AbsPath;
 use value::SmolStr;
 
@@ -19,6 +20,10 @@ pub enum Read {
     Output(UsedOutput),
     /// The mock outputs of the dependency with this name.
     Mocks(SmolStr),
+    /// The same, where this command must not give them to the engine.
+    Placeholder(Placeholder),
+    /// A function beyond the request's reach, whose result is unknown instead.
+    Withheld(&'static str),
     /// Something else that the request or the unit at its root decides: the command, the unit's directory, a feature.
     Request,
     /// What `run_cmd` printed.
@@ -34,6 +39,16 @@ pub struct UsedOutput {
     /// `None` for all of them.
     pub name: Option<SmolStr>,
     pub is_mock: bool,
+}
+
+/// Why a value bears [`value::Marks::PLACEHOLDER`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Placeholder {
+    pub dependency: SmolStr,
+    /// The dependency's block.
+    pub span: Span,
+    /// The output that the dependency's module does not declare. Without one, the dependency has not been applied.
+    pub undeclared: Option<SmolStr>,
 }
 
 impl Read {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use diag::Diagnostics;
 use paths::AbsPath;
-use value::{Type, Value};
+use value::{SmolStr, Type, Value};
 
 use crate::IamRole;
 
@@ -56,6 +56,18 @@ pub struct Request<'a> {
     pub source: Option<&'a str>,
     /// Whether the evaluation is to find `iam_role`, so that the AWS functions run without it.
     pub precedes_role: bool,
+    pub reach: Reach,
+}
+
+/// How far functions may go for an answer. Beyond that, their result is unknown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Files, and the environment variables that are set.
+    Files,
+    /// Also `run_cmd`.
+    Programs,
+    /// Also clouds, secrets, the clock and chance.
+    Everything,
 }
 
 impl<'a> Request<'a> {
@@ -70,6 +82,7 @@ impl<'a> Request<'a> {
             environment: &NONE,
             source: None,
             precedes_role: false,
+            reach: Reach::Everything,
         }
     }
 
@@ -89,6 +102,9 @@ pub enum Purpose<'a> {
     Rehearsal,
     /// To show the configuration. Mocks stand in for any outputs that cannot be had, and unknowns for missing mocks.
     Render(&'a dyn Outputs),
+    /// To hold the unit against what its dependencies declare. Nothing is said of a dependency that is missing or in a
+    /// cycle. A reference to an undeclared output stands for an unknown, and is an error among the warnings.
+    Check(&'a dyn Outputs),
     /// To run the engine.
     Run(&'a dyn Outputs),
 }
@@ -96,7 +112,7 @@ pub enum Purpose<'a> {
 impl<'a> Purpose<'a> {
     pub(crate) fn outputs(self) -> Option<&'a dyn Outputs> {
         match self {
-            Self::Render(outputs) | Self::Run(outputs) => Some(outputs),
+            Self::Render(outputs) | Self::Check(outputs) | Self::Run(outputs) => Some(outputs),
             Self::Survey | Self::Locate | Self::Rehearsal => None,
         }
     }
@@ -107,6 +123,16 @@ pub trait Outputs: Sync {
     /// For each configuration file, in order, an object of its outputs: empty when its state is definitely absent or
     /// has none. They come in one call so that they can be read concurrently.
     fn outputs(&self, units: &[AbsPath]) -> Vec<Result<Value, Diagnostics>>;
+
+    /// Whether the state of a unit that has no outputs holds resources.
+    fn is_applied(&self, _unit: &AbsPath) -> Result<bool, Diagnostics> {
+        Ok(false)
+    }
+
+    /// The outputs that the unit's module declares, where that can be told.
+    fn declared(&self, _unit: &AbsPath) -> Option<Vec<SmolStr>> {
+        None
+    }
 }
 
 /// Runs the programs that a configuration names.

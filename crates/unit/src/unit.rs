@@ -1,6 +1,7 @@
 //! One evaluation of a configuration file and the files that it includes.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use diag::{Diagnostic, Diagnostics, Span};
@@ -18,8 +19,8 @@ use crate::nested::{Nesting, Reader, Reason};
 use crate::render::Part;
 use crate::scope::{FileScope, Stage};
 use crate::{
-    AUTOINCLUDE_FILE, Config, Exclude, Feature, Generate, Inputs, ModuleSource, OldSpelling, Options, Read,
-    RemoteState, Repository, Request, STACK_FILE, Terraform, UNIT_FILE,
+    AUTOINCLUDE_FILE, Config, Exclude, Feature, Generate, Inputs, ModuleSource, OldSpelling, Options, Placeholder,
+    Purpose, Read, RemoteState, Repository, Request, STACK_FILE, Terraform, UNIT_FILE,
 };
 
 /// Evaluates what it is asked for, and each local at most once. It belongs to one thread and is cheap to make.
@@ -170,12 +171,24 @@ impl<'a> Unit<'a> {
         self.conclude(Diagnostics::default(), value)
     }
 
+    /// The body of the unit's own file, if that parses.
+    pub fn syntax(&self) -> Option<&syntax::Body> {
+        let file = &self.own().ok()?.file;
+        (!file.syntax_errors.has_errors()).then_some(&file.body)
+    }
+
     /// What has been read so far, sorted and without repeats.
     pub fn reads(&self) -> Vec<Read> {
         let mut reads = self.reads.borrow_mut();
         reads.sort_unstable();
         reads.dedup();
         reads.clone()
+    }
+
+    /// The reasons for the placeholders among the values so far.
+    pub fn placeholders(&self) -> Vec<Placeholder> {
+        let placeholder = |read: &Read| if let Read::Placeholder(it) = read { Some(it.clone()) } else { None };
+        Vec::from_iter(self.reads.borrow().iter().filter_map(placeholder).collect::<BTreeSet<_>>())
     }
 
     /// The warnings since the last call.
@@ -209,7 +222,7 @@ impl<'a> Unit<'a> {
 
     pub(crate) fn ordering(&self, layers: &[&Frame], errors: &mut Diagnostics) -> Option<Vec<crate::DependencyPath>> {
         let paths = self.merge::<Ordering>(layers, errors)?.paths?;
-        for path in paths.iter().filter(|path| !path.text.is_empty()) {
+        for path in paths.iter().filter(|path| !path.text.is_empty() && !self.is_checked()) {
             if self.probe(&self.dir.join(&path.text)) != Some(eval::FileKind::Directory) {
                 errors.push(Diagnostic::error(format!("The dependency `{}` is not a directory", path.text), path.span));
             }
@@ -286,6 +299,10 @@ impl<'a> Unit<'a> {
             Ok(Some(Frame::new(self.open(&path, FileRole::Unit, None)?, None)))
         };
         self.autoinclude.get_or_init(open).as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        matches!(self.request.purpose, Purpose::Check(_))
     }
 
     pub(crate) fn is_stack(&self) -> bool {

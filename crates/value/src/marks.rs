@@ -12,8 +12,16 @@ impl Marks {
     pub const EPHEMERAL: Self = Self(128);
     /// Must not be shown.
     pub const SENSITIVE: Self = Self(1);
-    /// Came from a dependency's mock output. No expression can observe this mark.
+    /// Came from a dependency's mock output.
     pub const MOCK: Self = Self(2);
+    /// Came from a mock that this command must not give to the engine.
+    pub const PLACEHOLDER: Self = Self(4);
+    /// Came from a dependency's real output.
+    pub const OUTPUT: Self = Self(8);
+    /// Came from a function that answers differently each time.
+    pub const VOLATILE: Self = Self(16);
+    /// The marks that tell where a value came from. No expression can observe them.
+    pub const PROVENANCE: Self = Self(Self::MOCK.0 | Self::PLACEHOLDER.0 | Self::OUTPUT.0 | Self::VOLATILE.0);
 
     pub fn is_empty(self) -> bool {
         self == Self::NONE

@@ -22,7 +22,7 @@ impl Evaluator<'_> {
         if let Some(written) = call.arguments.last().filter(|_| call.expands_last)
             && let Some(last) = args.pop()
         {
-            mock = last.marks() & Marks::MOCK;
+            mock = last.marks() & Marks::PROVENANCE;
             let Some(elements) = last.elements() else { return self.not_expanded(&last, written) };
             args.extend(elements.iter().map(|element| element.clone().with_marks(last.marks())));
         }
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
                 let value = if value.is_wholly_known() {
                     value
                 } else {
-                    anything().with_marks(value.deep_marks() & Marks::MOCK)
+                    anything().with_marks(value.deep_marks() & Marks::PROVENANCE)
                 };
                 return value.with_marks(blame(&faults));
             }
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
             return Value::from(false).with_marks(blame(&attempt.faults));
         }
         let answer = if attempt.value.is_wholly_known() { true.into() } else { Value::unknown(Type::Bool) };
-        answer.with_marks(attempt.value.deep_marks() & Marks::MOCK)
+        answer.with_marks(attempt.value.deep_marks() & Marks::PROVENANCE)
     }
 }
 

@@ -18,7 +18,7 @@ impl Evaluator<'_> {
             known => self.require(&known, &Type::Bool, "Invalid condition", condition.span),
         };
         let marks = decided.marks() | ((then.value.marks() | otherwise.value.marks()) & Marks::SENSITIVE);
-        let mocks = (then.value.deep_marks() | otherwise.value.deep_marks()) & Marks::MOCK;
+        let mocks = (then.value.deep_marks() | otherwise.value.deep_marks()) & Marks::PROVENANCE;
         let Some(conversion) = conversion(&then.value, &otherwise.value) else {
             let error = Diagnostic::error("The two results have no type in common", arms_span);
             return self.fail(error.help(mismatch(&then.value, &otherwise.value)), mocks);

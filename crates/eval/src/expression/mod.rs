@@ -159,14 +159,14 @@ impl Evaluator<'_> {
         if let Some(limit) = diagnostics.iter().find(|diagnostic| limits::is_exceeded(diagnostic)) {
             return self.exceed(limit.clone());
         }
-        self.faults.push(Fault { diagnostics, blame: marks & Marks::MOCK });
+        self.faults.push(Fault { diagnostics, blame: marks & Marks::PROVENANCE });
         anything()
     }
 
     /// Notes that the faults after the first `earlier` were met only because of values with these marks.
     fn blame(&mut self, earlier: usize, marks: Marks) {
         if let Some(fault) = self.faults.get_mut(earlier) {
-            fault.blame |= marks & Marks::MOCK;
+            fault.blame |= marks & Marks::PROVENANCE;
         }
     }
 

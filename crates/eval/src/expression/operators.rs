@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         self.faults.extend(left.attempt.faults.into_iter().chain(right.attempt.faults));
         // Comparing with null does not depend on a mock inside, but OpenTofu makes it sensitive all the same.
         let inside = (a.deep_marks() | b.deep_marks()).without(if a.is_null() || b.is_null() {
-            Marks::MOCK
+            Marks::PROVENANCE
         } else {
             Marks::NONE
         });

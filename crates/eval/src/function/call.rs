@@ -68,7 +68,7 @@ impl<B> Function<B> {
         let signature = &self.signature;
         let Prepared { args: prepared, lifted, known } = signature.prepare(call, args)?;
         if !known {
-            let marks = args.iter().map(|arg| arg.marks() | (arg.deep_marks() & Marks::MOCK)).collect();
+            let marks = args.iter().map(|arg| arg.marks() | (arg.deep_marks() & Marks::PROVENANCE)).collect();
             return Ok(Value::from(Unknown::not_null((signature.returns)())).with_marks(lifted | marks));
         }
         match (self.body)(context, &prepared) {

@@ -62,7 +62,7 @@ crate::functions! {
             Some(Type::Map(element)) => Value::map((*element).clone(), entries),
             _ => Value::object(entries),
         };
-        let marks = |map: &&Value| if map.is_null() { map.marks() & Marks::MOCK } else { map.marks() };
+        let marks = |map: &&Value| if map.is_null() { map.marks() & Marks::PROVENANCE } else { map.marks() };
         Ok(merged.with_marks(maps.iter().map(marks).collect()))
     }
 

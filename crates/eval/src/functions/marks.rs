@@ -21,7 +21,7 @@ crate::functions! {
             true => value.marks().contains(Marks::SENSITIVE).into(),
             false => Unknown::not_null(Type::Bool).into(),
         };
-        answer.with_marks(value.marks() & Marks::MOCK)
+        answer.with_marks(value.marks() & Marks::PROVENANCE)
     }
 
     /// Gives `value` with its ephemeral parts made null. Only the engine makes such parts, so here nothing changes.

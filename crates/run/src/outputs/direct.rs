@@ -1,7 +1,7 @@
 //! Reading a state without the engine, only where that must give the engine's answer. Each error says why not.
 
 use paths::AbsPath;
-use state::{Backend, Location, Place, StateError, Store};
+use state::{Backend, Location, Place, Snapshot, StateError, Store};
 use value::Value;
 
 use crate::backend;
@@ -15,6 +15,15 @@ pub(crate) type Doubt = Box<dyn std::error::Error>;
 impl Job<'_> {
     /// The outputs in the state that `remote_state` names. The working directory need not exist.
     pub(super) fn configured_outputs(&self) -> Result<Value, Doubt> {
+        outputs_in(self.configured_state()?)
+    }
+
+    /// The outputs in the state that the module in a prepared working directory uses.
+    pub(super) fn module_outputs(&self, workdir: &Workdir) -> Result<Value, Doubt> {
+        outputs_in(self.module_state(workdir)?)
+    }
+
+    pub(super) fn configured_state(&self) -> Result<Option<Snapshot>, Doubt> {
         let remote_state = self.config.remote_state.as_ref().ok_or("there is no `remote_state`")?;
         if remote_state.encryption.as_ref().is_some_and(|settings| settings.members().next().is_some()) {
             return Err("the state is encrypted".into());
@@ -27,8 +36,7 @@ impl Job<'_> {
         self.read_state(&backend, &dir)
     }
 
-    /// The outputs in the state that the module in a prepared working directory uses.
-    pub(super) fn module_outputs(&self, workdir: &Workdir) -> Result<Value, Doubt> {
+    pub(super) fn module_state(&self, workdir: &Workdir) -> Result<Option<Snapshot>, Doubt> {
         for command in ["init", "output"] {
             if self.has_hooks_for(command) || self.extra_arguments_for(command).next().is_some() {
                 return Err(format!("`{command}` has hooks or extra arguments").into());
@@ -42,7 +50,7 @@ impl Job<'_> {
         self.read_state(&backend.ok_or("only the engine can tell the module's backend")?, &workdir.dir)
     }
 
-    fn read_state(&self, backend: &Backend, dir: &AbsPath) -> Result<Value, Doubt> {
+    fn read_state(&self, backend: &Backend, dir: &AbsPath) -> Result<Option<Snapshot>, Doubt> {
         if self.runner.settings.no_direct_state {
             return Err("reading states is switched off".into());
         }
@@ -61,13 +69,12 @@ impl Job<'_> {
         if previous.is_some_and(|previous| previous.location() != location) {
             return Err("the backend has changed since `init`".into());
         }
-        let outputs = store.read().and_then(|state| state.map(|state| state.outputs()).transpose());
         let explain = |error| match error {
             StateError::Cloud(cloud::Error::NoBucket(_)) => format!("{location}: {error}. {}", backend::HOW_TO_CREATE),
             _ => format!("{location}: {error}"),
         };
-        if let Some(outputs) = outputs.map_err(explain)? {
-            return Ok(outputs);
+        if let Some(state) = store.read().map_err(explain)? {
+            return Ok(Some(state));
         }
         let is_seed = |path: &AbsPath| path.is_within(dir) && self.dir.join(&path.relative_to(dir)).as_path().exists();
         let awaits_seed = matches!(&location, Location::File(path) if is_seed(path));
@@ -75,7 +82,7 @@ impl Job<'_> {
         if awaits_seed || awaits_migration {
             return Err(format!("a state has yet to be moved to {location}").into());
         }
-        Ok(Value::empty_object())
+        Ok(None)
     }
 
     /// The state of the workspace that an engine in `dir` would be in.
@@ -89,4 +96,8 @@ impl Job<'_> {
         };
         Ok(backend.store(Place { working_dir: dir, workspace, client: &client })?)
     }
+}
+
+fn outputs_in(state: Option<Snapshot>) -> Result<Value, Doubt> {
+    Ok(state.map_or(Ok(Value::empty_object()), |state| state.outputs())?)
 }

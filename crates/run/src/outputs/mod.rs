@@ -2,6 +2,7 @@
 
 mod direct;
 mod ladder;
+mod resources;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use diag::{Diagnostic, Diagnostics};
 use parking_lot::Mutex;
 use paths::AbsPath;
-use value::Value;
+use value::{SmolStr, Value};
 
 use crate::{Error, Runner};
 
@@ -70,6 +71,14 @@ impl unit::Outputs for OutputReader<'_> {
             }
         });
         units.iter().zip(answers).map(|(unit, answer)| answer.unwrap_or_else(|| self.at_any_cost(unit))).collect()
+    }
+
+    fn is_applied(&self, unit: &AbsPath) -> Result<bool, Diagnostics> {
+        self.holds_resources(unit).map_err(Error::into_diagnostics)
+    }
+
+    fn declared(&self, unit: &AbsPath) -> Option<Vec<SmolStr>> {
+        self.runner.declared_outputs(unit)
     }
 }
 

@@ -168,8 +168,6 @@ impl Line {
             self.unknown.push("--help".to_owned());
         } else if matches!(name, "version" | "v" | "V") {
             self.asks_for_version = true;
-        } else if matches!(name, "inputs" | "strict") && self.command == ["hcl", "validate"] {
-            return Err("Terrane cannot check inputs against a module's variables yet".to_owned());
         } else if name.starts_with("terragrunt-") {
             return Err(format!("{word} is not a flag of any Terragrunt release that Terrane knows"));
         } else if follows_engine_command && (self.is_shortcut || !word.starts_with("--")) {

@@ -20,6 +20,12 @@ pub(crate) struct HclValidate {
     /// Print only the files that have mistakes
     #[arg(long)]
     show_config_path: bool,
+    /// Hold each unit's inputs against its module's variables
+    #[arg(long, conflicts_with_all = ["json", "show_config_path"])]
+    inputs: bool,
+    /// With --inputs, fail on an unused input too
+    #[arg(long, requires = "inputs")]
+    strict: bool,
     #[command(flatten)]
     filter: FilterFlags,
     #[command(flatten)]
@@ -34,6 +40,14 @@ impl HclValidate {
         let runner = workspace.runner();
         let mut discovery = workspace.discover(&runner, &[], workspace.search())?;
         let selected = self.filter.filters(session)?.select(&mut discovery);
+        if self.inputs {
+            let units = selected.iter().map(|&node| &discovery[node]).filter(|found| found.kind == ComponentKind::Unit);
+            let units: Vec<_> = units.map(|found| found.file.clone()).collect();
+            let verdicts = Diagnostics::from_iter(runner.validate_inputs(&units, self.strict).into_iter().flatten());
+            let status = if verdicts.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            session.report(verdicts);
+            return discovery.take_errors().or(status);
+        }
         discovery.ask(&selected, |found, unit| match found.kind {
             ComponentKind::Unit => unit.config().map(drop),
             ComponentKind::Stack => unit.stack().map(drop),

@@ -1,5 +1,6 @@
 mod changes;
 pub(crate) mod confirm;
+mod dependents;
 mod progress;
 mod summary;
 
@@ -28,9 +29,8 @@ pub(crate) struct Run {
     /// The engine's command and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     words: Vec<String>,
-    /// Before destroying one unit, name those that depend on it, and ask
-    #[arg(long)]
-    destroy_dependencies_check: bool,
+    #[command(flatten)]
+    dependents: dependents::DependentFlags,
     #[command(flatten)]
     scope: ScopeFlags,
     #[command(flatten)]
@@ -79,7 +79,9 @@ impl Run {
             Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
         drop(discovery);
         announce(&queue, workspace);
-        if !queue.units().is_empty() && !confirm::queue(arguments, queue.units().len(), session)? {
+        let units: Vec<_> = queue.units().iter().map(|unit| &unit.file).collect();
+        let is_allowed = || self.dependents.allow(arguments, &units, workspace, &runner);
+        if !units.is_empty() && !(is_allowed()? && confirm::queue(arguments, units.len(), session)?) {
             return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
         }
 
@@ -103,10 +105,7 @@ impl Run {
     fn in_one_unit(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (runner, unit) = (workspace.runner(), &workspace.unit_file);
         let mut report = Report { arguments: arguments.clone(), runs: Vec::new() };
-        if self.destroy_dependencies_check
-            && arguments.command() == "destroy"
-            && !confirm::dependents(workspace, &runner)?
-        {
+        if !self.dependents.allow(arguments, &[unit], workspace, &runner)? {
             return Ok(report);
         }
         workspace.catch_signals()?;

@@ -25,7 +25,6 @@ fn a_mistake_gives_advice_and_status_1() {
     let repo = Repo::new("");
     repo.run("paln").fails_with("Did you mean `plan`?");
     repo.run("frobnicate").fails_with("write `run -- frobnicate`");
-    repo.run("validate-inputs").fails_with("cannot check inputs");
     repo.run("catalog").fails_with("does not have Terragrunt's `catalog` command");
     repo.run("info strict --log-levle warn").fails_with("--log-level");
     repo.run("info strict --log-level").fails_with("--log-level needs a value");

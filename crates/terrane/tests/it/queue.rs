@@ -83,7 +83,7 @@ fn applies_in_order_and_destroys_in_reverse() {
     repo.run_in("db", "plan --graph -detailed-exitcode").exits(0);
     assert_eq!(order(&repo), "db app");
     let output = repo.run_with_input("destroy --working-dir vpc --destroy-dependencies-check", "n\n");
-    output.exits(0).logs("depend on this one: ../db, ../app");
+    output.exits(0).logs("depend on what is to be destroyed: ../db");
     repo.run("destroy --all --non-interactive --parallelism 1").exits(0);
     assert_eq!(order(&repo), "app web db vpc");
 }

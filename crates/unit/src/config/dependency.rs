@@ -6,6 +6,7 @@ use value::{Type, Value};
 use super::{Merge, Origin, Section, by_name, merge_by_name, named, render};
 use crate::fields::Fields;
 use crate::merge::{Depth, combine};
+use crate::written::Text;
 
 #[derive(Clone, Debug)]
 pub struct Dependency {
@@ -20,6 +21,8 @@ pub struct Dependency {
     /// Checked only once there is something to merge, as by Terragrunt.
     pub mock_outputs_merge_strategy_with_state: Option<String>,
     pub origin: Origin,
+    /// The `mock_outputs` of each block that was merged into this one, the one that wins first.
+    mock_texts: Vec<Text>,
 }
 
 named!(Dependency);
@@ -42,6 +45,12 @@ impl Dependency {
     pub fn allows_mocks(&self, command: &str) -> bool {
         let allowed = self.mock_outputs_allowed_terraform_commands.as_deref().unwrap_or_default();
         allowed.is_empty() || allowed.iter().any(|listed| listed == command)
+    }
+
+    /// Where the mock of the output `name` is written.
+    pub fn mock_span(&self, name: &str) -> Span {
+        let places = self.mock_texts.iter().map(|text| text.find(&[name]));
+        places.min_by_key(|written| written.expr.is_none()).map_or(self.origin.span, |written| written.span)
     }
 
     /// How mocks fill in for a dependency that has some outputs.
@@ -76,6 +85,7 @@ impl Dependency {
             mock_outputs_merge_with_state: merge_with_state,
             mock_outputs_merge_strategy_with_state: merge_strategy,
             origin,
+            mock_texts: block.text("mock_outputs").into_iter().collect(),
         })
     }
 
@@ -96,6 +106,7 @@ impl Dependency {
             mock_outputs,
             mock_outputs_allowed_terraform_commands: commands.into_iter().flatten().reduce(|a, b| [a, b].concat()),
             origin: self.origin,
+            mock_texts: [self.mock_texts, parent.mock_texts].concat(),
             ..parent
         }
     }

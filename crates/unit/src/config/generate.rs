@@ -1,6 +1,7 @@
 //! `generate`, written as blocks or as one attribute with a map of them.
 
 use diag::{Diagnostic, Diagnostics};
+use syntax::{Expr, ExprKind, TemplatePart};
 use value::Value;
 
 use super::{Merge, Origin, Section, by_name, merge_by_name, named, render};
@@ -14,6 +15,8 @@ pub struct Generate {
     /// From the working directory.
     pub path: String,
     pub contents: String,
+    /// In a check, for contents that are not known: their template's text, with `null` for each value that is not.
+    pub sketch: Option<String>,
     pub if_exists: IfExists,
     pub if_disabled: IfDisabled,
     pub comment_prefix: String,
@@ -75,12 +78,26 @@ fn distinct(added: Vec<Generate>, present: Vec<Generate>, errors: &mut Diagnosti
     })
 }
 
+fn sketch(block: &Fields) -> Option<String> {
+    let text = block.text("contents").filter(|_| block.scope.unit.is_checked())?;
+    let ExprKind::Template(parts) = &text.find(&[]).expr?.kind else { return None };
+    let fill = |part: &TemplatePart| {
+        let alone = Expr { kind: ExprKind::Template([part.clone()].into()), span: block.span("contents") };
+        match block.scope.evaluate(&alone).ok()?.as_str() {
+            Some(text) => Some(text.to_owned()),
+            None => matches!(part, TemplatePart::Interpolation(_)).then(|| "null".to_owned()),
+        }
+    };
+    parts.iter().map(fill).collect()
+}
+
 impl Generate {
     fn decode(block: &mut Fields) -> Self {
         Self {
             name: block.label(),
             path: block.required("path"),
             contents: block.required_in_block("contents"),
+            sketch: block.origin().unknown.and_then(|_| sketch(block)),
             if_exists: block.required("if_exists"),
             if_disabled: block.optional("if_disabled").unwrap_or_default(),
             comment_prefix: block.optional("comment_prefix").unwrap_or_else(|| "# ".to_owned()),

@@ -7,13 +7,21 @@ use super::{Merge, Section};
 use crate::fields::{Fields, Mapping};
 use crate::merge::{Depth, entries, overlay};
 use crate::scope::Stage;
+use crate::written::{Text, Written};
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// An object. `None` when no file has the attribute.
     merged: Option<Value>,
-    /// Each file's own attribute, the one that wins first. Its value is an object, or unknown.
-    pub layers: Vec<(Span, Value)>,
+    /// Each file's own attribute, the one that wins first.
+    layers: Vec<Layer>,
+}
+
+#[derive(Clone, Debug)]
+struct Layer {
+    text: Text,
+    /// An object, or unknown.
+    value: Value,
 }
 
 impl Inputs {
@@ -22,14 +30,38 @@ impl Inputs {
         self.merged.as_ref().and_then(Value::entries).unwrap_or_default()
     }
 
-    /// The attribute that had the last word on the input `name`.
+    /// The place that had the last word on the input `name`.
     pub fn set_by(&self, name: &str) -> Option<Span> {
-        self.layers.iter().find(|(_, layer)| layer.get(name).is_some()).map(|&(span, _)| span)
+        Some(self.written(&[name])?.span)
+    }
+
+    /// Where the part of the inputs that `path` leads to is written. An element of a list is named by its index.
+    pub fn written(&self, path: &[&str]) -> Option<Written<'_>> {
+        let depth = |layer: &&Layer| {
+            let steps = path.iter().scan(&layer.value, |value, step| {
+                *value = value.get(step).or_else(|| value.elements()?.get(step.parse::<usize>().ok()?))?;
+                Some(())
+            });
+            steps.count()
+        };
+        let deepest = self.layers.iter().rev().max_by_key(depth).filter(|layer| depth(layer) > 0)?;
+        Some(deepest.text.find(path))
+    }
+
+    /// The places where included files set the input `name`, whether or not they win.
+    pub fn inherited(&self, name: &str) -> impl Iterator<Item = Span> {
+        let setting = self.layers.iter().filter(move |layer| layer.value.get(name).is_some());
+        setting.map(move |layer| layer.text.find(&[name])).filter(|written| !written.is_own).map(|written| written.span)
+    }
+
+    /// The name of the attribute in the unit's own file.
+    pub fn own_span(&self) -> Option<Span> {
+        self.layers.iter().map(|layer| layer.text.find(&[])).find(|written| written.is_own).map(|written| written.span)
     }
 
     /// Whether there may be more inputs than [`entries`](Self::entries) has, because a whole attribute is unknown.
     pub fn is_open(&self) -> bool {
-        self.layers.iter().any(|(_, layer)| !layer.is_known())
+        self.layers.iter().any(|layer| !layer.value.is_known())
     }
 
     pub(crate) fn render(&self) -> Value {
@@ -42,14 +74,14 @@ impl Section for Inputs {
 
     fn decode(file: &mut Fields) -> Option<Self> {
         let written = file.value("inputs")?;
-        let span = file.span("inputs");
+        let text = file.text("inputs")?;
         if !written.is_known() {
-            return Some(Self { merged: Some(Value::empty_object()), layers: vec![(span, written)] });
+            return Some(Self { merged: Some(Value::empty_object()), layers: vec![Layer { text, value: written }] });
         }
         let Mapping(map) = if written.is_null() { Mapping::default() } else { file.convert("inputs", &written)? };
         // The marks of the whole move to each input, which is where they are looked for.
         let own = if map.marks().is_empty() { map } else { Value::object(entries(&map)) }.plain();
-        Some(Self { merged: Some(own.clone()), layers: vec![(span, own)] })
+        Some(Self { merged: Some(own.clone()), layers: vec![Layer { text, value: own }] })
     }
 
     fn over(self, parent: Self, merge: &mut Merge) -> Self {

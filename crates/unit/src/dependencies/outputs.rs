@@ -17,6 +17,8 @@ pub(super) struct Available {
     pub(super) awaits_apply: bool,
     /// Why an output may be missing.
     pub(super) shortfall: &'static str,
+    /// The unit, when mocks have added outputs that its state lacks.
+    pub(super) filled_in_for: Option<AbsPath>,
 }
 
 type Fetched = FxHashMap<AbsPath, Result<Value, Diagnostics>>;
@@ -59,8 +61,8 @@ impl Unit<'_> {
                 .into());
         }
         let target = self.target(path)?;
-        for unit in target.existing_units() {
-            self.check_acyclic(&unit)?;
+        if !self.is_checked() {
+            target.existing_units().iter().try_for_each(|unit| self.check_acyclic(unit))?;
         }
         let is_skipped = matches!(&target, Target::Unit(unit) if self.is_skipped(unit));
         Ok((block.skip_outputs != Some(true) && !is_skipped).then_some(target))
@@ -78,7 +80,10 @@ impl Unit<'_> {
         units.dedup();
         self.reads.borrow_mut().extend(units.iter().cloned().map(Read::Outputs));
         match self.request.purpose.outputs() {
-            Some(source) if !units.is_empty() => units.iter().cloned().zip(source.outputs(&units)).collect(),
+            Some(source) if !units.is_empty() => {
+                let marked = |outputs: Value| outputs.map_members(|output| output.clone().with_marks(Marks::OUTPUT));
+                units.iter().cloned().zip(source.outputs(&units).into_iter().map(|found| found.map(marked))).collect()
+            }
             _ => Fetched::default(),
         }
     }
@@ -86,10 +91,18 @@ impl Unit<'_> {
     fn choose(&self, block: &Dependency, target: Option<Target>, fetched: &Fetched) -> Result<Available, Diagnostics> {
         let rendering = matches!(self.request.purpose, Purpose::Render(_));
         let allowed = block.allows_mocks(self.request.typed_command);
-        let available = |outputs, shortfall| Available { outputs, awaits_apply: false, shortfall };
+        let available = |outputs, shortfall| Available { outputs, awaits_apply: false, shortfall, filled_in_for: None };
         let unknown = || available(Some(Value::unknown(Type::Dynamic)), "");
         if self.request.purpose.outputs().is_none() && (block.is_enabled() || block.mock_outputs.is_none()) {
             return Ok(unknown());
+        }
+        if self.is_checked() {
+            match &target {
+                Some(Target::Missing(_)) => return Ok(unknown()),
+                Some(target) => return Ok(declared(target, fetched)),
+                None if block.origin.unknown.is_some() => return Ok(unknown()),
+                None => {}
+            }
         }
         let Some(target) = target else {
             let (usable, shortfall) = match block.skip_outputs == Some(true) && block.is_enabled() {
@@ -112,27 +125,39 @@ impl Unit<'_> {
         };
         if state.entries().is_none_or(|outputs| !outputs.is_empty()) {
             let outputs = match allowed {
-                true => self.fill_in(block, self.mock_unapplied(block, &target, fetched, state))?,
+                true => self.fill_in(block, self.mock_unapplied(block, &target, fetched, state)?)?,
                 false => state,
             };
-            return Ok(available(
-                Some(outputs),
-                "Its state does not hold it. Has it been applied since the output was added?",
-            ));
+            let filled_in_for = match target {
+                Target::Unit(unit) if outputs.deep_marks().contains(Marks::MOCK) => Some(unit),
+                _ => None,
+            };
+            let shortfall = "Its state does not hold it. Has it been applied since the output was added?";
+            return Ok(Available { filled_in_for, ..available(Some(outputs), shortfall) });
         }
-        let outputs = self.stand_in(block, allowed, rendering)?;
-        Ok(Available { outputs, awaits_apply: true, shortfall: "It has not been applied, so only its mocks count." })
+        let outputs = match self.stand_in(block, allowed, rendering)? {
+            Some(mocks) => Some(mocks.with_marks(self.marks_of_stand_in(block, &target.existing_units())?)),
+            None => None,
+        };
+        Ok(Available { awaits_apply: true, ..available(outputs, "It has not been applied, so only its mocks count.") })
     }
 
     /// The `state` of a stack, with the mocks of each of its units that has no outputs yet.
-    fn mock_unapplied(&self, block: &Dependency, target: &Target, fetched: &Fetched, state: Value) -> Value {
-        let (Target::Stack(units), Some(mocks)) = (target, &block.mock_outputs) else { return state };
+    fn mock_unapplied(
+        &self,
+        block: &Dependency,
+        target: &Target,
+        fetched: &Fetched,
+        state: Value,
+    ) -> Result<Value, Diagnostics> {
+        let (Target::Stack(units), Some(mocks)) = (target, &block.mock_outputs) else { return Ok(state) };
         let is_unapplied =
             |unit| matches!(fetched.get(unit), Some(Ok(outputs)) if outputs.entries().is_some_and(<[_]>::is_empty));
-        units.iter().filter(|(_, unit)| is_unapplied(unit)).fold(state, |all, (names, _)| {
-            let Some(own) = names.iter().try_fold(mocks, |mocks, name| mocks.get(name)) else { return all };
+        units.iter().filter(|(_, unit)| is_unapplied(unit)).try_fold(state, |all, (names, unit)| {
+            let Some(own) = names.iter().try_fold(mocks, |mocks, name| mocks.get(name)) else { return Ok(all) };
             self.record(Read::Mocks(block.name.as_str().into()));
-            overlay(&all, &under(names, own.clone().with_marks(Marks::MOCK)), Depth::Maps)
+            let marks = Marks::MOCK | self.marks_of_stand_in(block, std::slice::from_ref(unit))?;
+            Ok(overlay(&all, &under(names, own.clone().with_marks(marks)), Depth::Maps))
         })
     }
 
@@ -176,6 +201,21 @@ impl Unit<'_> {
         };
         Err(Diagnostic::error(summary, block.config_path.span).help(help).into())
     }
+}
+
+/// What the modules of `target` declare. A unit of which nothing is known may have any output.
+fn declared(target: &Target, fetched: &Fetched) -> Available {
+    let of_unit =
+        |unit| fetched.get(unit).cloned().and_then(Result::ok).unwrap_or_else(|| Value::unknown(Type::Dynamic));
+    let outputs = match target {
+        Target::Unit(unit) => of_unit(unit),
+        Target::Stack(units) if !units.is_empty() => units
+            .iter()
+            .fold(Value::empty_object(), |all, (names, unit)| overlay(&all, &under(names, of_unit(unit)), Depth::Maps)),
+        _ => Value::unknown(Type::Dynamic),
+    };
+    let shortfall = "Its module declares no such output.";
+    Available { outputs: Some(outputs), awaits_apply: true, shortfall, filled_in_for: None }
 }
 
 /// `None` when the state was not read.

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 
 use super::Caller;
-use crate::Read;
 use crate::table::Table;
+use crate::{Purpose, Read};
 
 /// By directory, or by none for a global one, and command.
 pub(crate) type ProgramRuns = Table<(Option<AbsPath>, Vec<String>), Arc<Mutex<Option<Run>>>>;
@@ -50,8 +50,9 @@ eval::functions! {
                 unknown.insert(Run { printed: printed.map_err(Error::new)?, echoed: false })
             }
         };
-        if unit.request.purpose.outputs().is_some() && !std::mem::replace(&mut run.echoed, true) {
-            unit.request.programs.echo(if quiet { "" } else { &run.printed });
+        let is_shown = matches!(unit.request.purpose, Purpose::Render(_) | Purpose::Run(_));
+        if is_shown && !std::mem::replace(&mut run.echoed, true) {
+            unit.request.programs.echo(if quiet || caller.is_secret { "" } else { &run.printed });
         }
         Ok(run.printed.strip_suffix('\n').unwrap_or(&run.printed).to_owned())
     }

@@ -62,7 +62,7 @@ fn a_value_remembers_that_it_came_from_a_mock() {
     let world = world(&[MOCKS, "mock_outputs_merge_with_state = true"], APPLIED, inputs);
     let unit = world.unit("app", Purpose::Run(&world));
     let marks: Vec<_> = unit.config().unwrap().inputs.entries().iter().map(|(_, value)| value.deep_marks()).collect();
-    assert_eq!(marks, [Marks::MOCK, Marks::NONE]);
+    assert_eq!(marks, [Marks::MOCK, Marks::OUTPUT]);
     assert!(unit.reads().contains(&Read::Mocks("vpc".into())));
 }
 

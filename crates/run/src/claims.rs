@@ -1,0 +1,120 @@
+//! Where a unit will keep its state, told from its configuration before any working directory exists.
+
+use contract::Claim;
+use diag::Sources;
+use module::is_module_file;
+use state::{Backend, Location};
+use syntax::Block;
+use unit::{Config, Generate, Hook, IfExists, Origin};
+use value::{Marks, Value};
+
+use crate::job::{Job, Preamble};
+use crate::module::label;
+use crate::{Runner, backend};
+
+impl Runner<'_> {
+    /// `None` unless the place is certain. The `module` matters only when the configuration names no backend.
+    pub(crate) fn claim(
+        &self,
+        config: &Config,
+        preamble: Preamble,
+        module: Option<&module::Module>,
+    ) -> Option<Claim<Location>> {
+        let (backend, origin) = backend_of(config, module)?;
+        // A role or a lock table may wait for an account's number, and has no say in the place.
+        let is_aside = |name: &str| ["role", "profile", "table", "kms"].iter().any(|part| name.contains(part));
+        if !backend.settings.entries()?.iter().all(|(name, value)| value.is_wholly_known() || is_aside(name)) {
+            return None;
+        }
+        let source = config.terraform.as_ref().and_then(|block| block.source.clone());
+        let mut job = Job::new(self, config.clone(), source, preamble);
+        job.environment = job.with_env_vars(job.with_env_vars(job.environment.clone(), "init"), "plan");
+        if job.may_move_state() {
+            return None;
+        }
+        let location = job.store(&backend, &job.working_dir().ok()?).ok()?.location();
+        let (is_own, is_secret) =
+            (origin.span.file == config.options.origin.span.file, origin.marks.contains(Marks::SENSITIVE));
+        Some(Claim { location, unit: job.dir, span: origin.span, is_own, is_secret })
+    }
+}
+
+/// Whether only its module can tell a unit's backend.
+pub(crate) fn is_left_to_module(config: &Config) -> bool {
+    config.remote_state.is_none() && !config.generate.iter().any(may_hold_backend)
+}
+
+fn may_hold_backend(block: &Generate) -> bool {
+    !block.disable && is_module_file(&block.path) && block.contents.contains("backend")
+}
+
+fn backend_of(config: &Config, module: Option<&module::Module>) -> Option<(Backend, Origin)> {
+    if let Some(state) = &config.remote_state {
+        let backend = backend::for_engine(state);
+        let may_be_completed = backend.kind == "gcs" && backend.settings.get("prefix").is_none();
+        let is_all = state.generate.as_ref().map_or(!may_be_completed, |file| file.if_exists != IfExists::Skip);
+        return (is_all || !may_be_completed && module.is_some_and(|it| it.settings.backend.is_some()))
+            .then_some((backend, state.origin));
+    }
+    if is_left_to_module(config) {
+        // A generated one may be another unit's, but for its settings.
+        let is_whole = config.generate.iter().all(|block| {
+            block.origin.unknown.is_none() || block.sketch.as_ref().is_some_and(|text| !text.contains("backend"))
+        });
+        let block = module.filter(|_| is_whole)?.settings.backend.as_ref()?;
+        return Some((literal(block)?, Origin { span: block.header_span(), ..Origin::default() }));
+    }
+    config.generate.iter().filter(|block| may_hold_backend(block) && block.if_exists != IfExists::Skip).find_map(
+        |block| {
+            let (body, _) = syntax::parse(&Sources::default().add("", &*block.contents));
+            let declared =
+                body.blocks_of("terraform").find_map(|settings| settings.body.blocks_of("backend").next())?;
+            Some((literal(declared)?, block.origin))
+        },
+    )
+}
+
+/// `None` unless the block is a `backend` whose settings are constant.
+fn literal(block: &Block) -> Option<Backend> {
+    let settings =
+        block.body.attributes.iter().map(|attribute| {
+            Some((attribute.name.text.clone(), eval::evaluate(&attribute.value, &eval::Constant).ok()?))
+        });
+    let settings = Value::object(settings.collect::<Option<Vec<_>>>()?);
+    (block.kind.text == "backend").then(|| Backend { kind: label(block).to_owned(), settings })
+}
+
+impl Job<'_> {
+    /// Whether arguments or hooks may choose another state than the backend's settings do.
+    fn may_move_state(&self) -> bool {
+        let moves = |words: &str| words.contains("-backend") || words.contains("-state");
+        let variables = ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply"];
+        if variables.into_iter().filter_map(|name| self.variable(&self.environment, name)).any(moves) {
+            return true;
+        }
+        let Some(block) = &self.config.terraform else { return false };
+        let may_choose = |block: &unit::ExtraArguments| {
+            let sets_workspace = block.env_vars.as_ref().is_none_or(|all| all.contains_key("TF_WORKSPACE"));
+            block
+                .arguments
+                .iter()
+                .flatten()
+                .any(|word| word.starts_with('-') && moves(word.split('=').next().unwrap_or(word)))
+                || block.origin.unknown.is_some() && sets_workspace
+        };
+        block.extra_arguments.iter().any(may_choose)
+            || block.before_hooks.iter().chain(&block.after_hooks).any(|hook| self.may_select_workspace(hook))
+    }
+
+    /// By its words, or by those of a script that it names.
+    fn may_select_workspace(&self, hook: &Hook) -> bool {
+        const LONGEST_SCRIPT: u64 = 64 << 10;
+        let script = |word: &str| {
+            let path = self.dir.join(word);
+            let is_script = path.as_path().metadata().is_ok_and(|it| it.is_file() && it.len() <= LONGEST_SCRIPT);
+            is_script.then(|| std::fs::read_to_string(path).ok()).flatten()
+        };
+        let mut words = hook.execute.iter();
+        words.any(|word| word.contains("workspace") || script(word).is_some_and(|text| text.contains("workspace")))
+    }
+}

@@ -1,0 +1,116 @@
+//! The refusals that keep wrong values out of a state. They come right before the engine, since a hook may bring a
+//! variable, a values file or the plan itself.
+
+mod saved_plan;
+
+use std::cell::LazyCell;
+
+use contract::Supply;
+use diag::{Diagnostic, Diagnostics, Span};
+use paths::AbsPath;
+use unit::{Environment, Placeholder};
+use value::Marks;
+
+use self::saved_plan::SavedPlan;
+use crate::job::Job;
+use crate::module::Module;
+use crate::{Arguments, Error};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Guard<'a> {
+    pub job: &'a Job<'a>,
+    pub dir: &'a AbsPath,
+    /// With those of `extra_arguments`.
+    pub arguments: &'a Arguments,
+    /// The engine's, with the inputs.
+    pub environment: &'a Environment,
+}
+
+/// Whether a variable gets its value from something that beats an input.
+type IsSupplied<'a> = &'a dyn Fn(&str) -> bool;
+
+impl Guard<'_> {
+    /// `module` is as it was before the command's hooks.
+    pub(crate) fn check(&self, module: &Module) -> Result<(), Error> {
+        let (job, command) = (self.job, self.arguments.command());
+        if !matches!(command, "apply" | "import" | "plan" | "refresh") || self.arguments.is_destroy() {
+            return Ok(());
+        }
+        let after_hooks = job.has_hooks_for(command).then(|| Module::read(self.dir, job)).transpose()?;
+        let module = after_hooks.as_ref().unwrap_or(module);
+        let supply = LazyCell::new(|| self.supply());
+        let is_supplied = |variable: &str| supply.sets(variable);
+
+        let plan = self.plan_file().map(|file| SavedPlan::read(self, file)).transpose()?.flatten();
+        if plan.as_ref().is_some_and(|plan| plan.destroys) {
+            return Ok(());
+        }
+        let mut refusals = Diagnostics::from_iter(self.placeholders(module, &is_supplied));
+        match plan {
+            Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &is_supplied)?),
+            _ if self.plan_file().is_some() => {}
+            _ => {
+                let misspelt = contract::misspelt_inputs(&job.config.inputs, module, is_supplied).into_iter();
+                let heard = misspelt.filter(|(finding, _)| !finding.is_silenced(job.runner.repository.sources()));
+                refusals.extend(heard.map(|(finding, _)| finding.diagnostic));
+            }
+        }
+        Ok(refusals.or(())?)
+    }
+
+    fn plan_file(&self) -> Option<&str> {
+        self.arguments.operands().first().filter(|_| self.arguments.command() == "apply").map(String::as_str)
+    }
+
+    fn supply(&self) -> Supply {
+        let (job, mut words) = (self.job, self.arguments.to_vec());
+        // A saved plan has the variables that `plan` was given.
+        let command = if self.plan_file().is_some() { "plan" } else { self.arguments.command() };
+        words.extend(job.complete(&Arguments::new([command])).to_vec());
+        for name in ["TF_CLI_ARGS".to_owned(), format!("TF_CLI_ARGS_{command}")] {
+            words.extend(job.variable(self.environment, &name).and_then(shlex::split).unwrap_or_default());
+        }
+        let environments = [job.runner.environment(), &job.with_env_vars(job.environment.clone(), command)];
+        Supply::in_working_dir(self.dir, &environments, &words, job.runner.repository.sources())
+    }
+
+    /// A refusal for each mock that would reach the engine and must not.
+    fn placeholders(&self, module: &Module, is_supplied: IsSupplied<'_>) -> Vec<Diagnostic> {
+        let (config, command) = (&self.job.config, self.arguments.command());
+        let is_mocked = |marks: Marks| marks.contains(Marks::PLACEHOLDER);
+        let inputs = config.inputs.entries().iter().filter(|(name, value)| {
+            is_mocked(value.deep_marks()) && module.variables.contains_key(name) && !is_supplied(name)
+        });
+        let inputs = inputs.map(|(name, _)| (format!("The input `{name}`"), config.inputs.set_by(name)));
+        let blocks = (config.generate.iter().filter(|block| !block.disable).map(|block| ("generate", block.origin)))
+            .chain(config.remote_state.iter().map(|block| ("remote_state", block.origin)))
+            .chain(self.job.extra_arguments_for(command).map(|block| ("extra_arguments", block.origin)))
+            .filter(|(_, origin)| is_mocked(origin.marks))
+            .map(|(kind, origin)| (format!("This `{kind}` block"), Some(origin.span)));
+        inputs.chain(blocks).map(|(what, span)| self.refuse_mock(&what, span)).collect()
+    }
+
+    fn refuse_mock(&self, what: &str, span: Option<Span>) -> Diagnostic {
+        let command = self.arguments.command();
+        let mut refusal = Diagnostic::error(format!("{what} would give a mock to `{command}`"), span);
+        let mut ways_out = Vec::new();
+        for Placeholder { dependency, span, undeclared } in &self.job.placeholders {
+            let (cause, way_out) = match undeclared {
+                Some(output) => (
+                    format!("the module of `{dependency}` has no output `{output}`, so its mock fills in"),
+                    "Was the output renamed? Read it by the name that it has now.".to_owned(),
+                ),
+                None => (
+                    format!("`{dependency}` has not been applied"),
+                    format!(
+                        "Apply the dependency first. If the mock is meant for the state, name \"{command}\" in \
+                         `mock_outputs_allowed_terraform_commands`."
+                    ),
+                ),
+            };
+            refusal = refusal.related(*span, cause);
+            ways_out.extend(Some(way_out).filter(|way_out| !ways_out.contains(way_out)));
+        }
+        refusal.help(ways_out.join("\n"))
+    }
+}

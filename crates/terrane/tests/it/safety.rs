@@ -1,0 +1,197 @@
+//! The runs that are refused, and their neighbours that are not, with the real engine.
+
+use crate::harness::Repo;
+
+const VPC: &str = r#"
+    -- .git/HEAD
+    -- vpc/terragrunt.hcl
+    -- vpc/main.tf
+    variable "id" { default = "vpc-1" }
+    resource "terraform_data" "it" { input = var.id }
+    output "id" { value = terraform_data.it.output }
+    -- app/main.tf
+    variable "vpc" { default = "none" }
+    variable "tags" {
+      type    = map(string)
+      default = {}
+    }
+    resource "terraform_data" "it" { input = var.vpc }
+    output "vpc" { value = var.vpc }
+"#;
+
+const APPLY: &str = "apply -auto-approve";
+const READS_ID: &str = "inputs = { vpc = dependency.vpc.outputs.id }";
+
+/// `app` depends on `vpc` with `settings` in the block, and goes on with `rest`.
+fn repo(settings: &str, rest: &str) -> Repo {
+    let repo = Repo::new(VPC);
+    let mocks = r#"mock_outputs = { id = "mock", old = "mock" }"#;
+    repo.write(&format!(
+        "-- app/terragrunt.hcl\ndependency \"vpc\" {{\nconfig_path = \"../vpc\"\n{mocks}\n{settings}\n}}\n{rest}"
+    ));
+    repo
+}
+
+fn generate(contents: &str) -> String {
+    format!("generate \"it\" {{\npath = \"it.tf\"\nif_exists = \"overwrite\"\ncontents = {contents:?}\n}}")
+}
+
+#[test]
+fn a_mock_never_reaches_state() {
+    for reads in [READS_ID.to_owned(), generate("locals { id = \"${dependency.vpc.outputs.id}\" }")] {
+        let repo = repo("", &reads);
+        repo.run_in("app", "plan").exits(0);
+        repo.run_in("app", APPLY).fails_with("would give a mock to `apply`").logs("`vpc` has not been applied");
+        repo.run_in("app", "output -json").prints("{}");
+        repo.run_in("app", "destroy -auto-approve").exits(0);
+        repo.run("run --all --non-interactive apply").exits(0);
+    }
+}
+
+#[test]
+fn a_mock_that_is_meant_or_goes_nowhere_stops_nothing() {
+    for (settings, rest) in [
+        (r#"mock_outputs_allowed_terraform_commands = ["apply"]"#, READS_ID),
+        ("enabled = false", READS_ID),
+        ("skip_outputs = true", READS_ID),
+        ("", r#"inputs = { vpc = false ? dependency.vpc.outputs.id : "own" }"#),
+        ("", "inputs = { unused = dependency.vpc.outputs.id }"),
+    ] {
+        repo(settings, rest).run_in("app", APPLY).exits(0);
+    }
+}
+
+#[test]
+fn a_producer_with_resources_and_no_outputs_may_be_mocked() {
+    let repo = repo("", READS_ID);
+    repo.write("-- vpc/main.tf\nresource \"terraform_data\" \"it\" {}\noutput \"id\" { value = null }");
+    repo.run_in("vpc", APPLY).exits(0);
+    repo.run_in("app", APPLY).exits(0);
+    repo.run_in("vpc", "destroy -auto-approve --ignore-dependents").exits(0);
+    repo.run_in("app", APPLY).fails_with("has not been applied");
+}
+
+#[test]
+fn a_merged_mock_does_not_hide_a_renamed_output() {
+    let merged = r#"mock_outputs_merge_strategy_with_state = "shallow""#;
+    let repo = repo(merged, "inputs = { vpc = dependency.vpc.outputs.old }");
+    repo.run_in("vpc", APPLY).exits(0);
+    repo.run_in("app", "plan").fails_with("the module of `vpc` has no output `old`");
+    repo.write("-- vpc/new.tf\noutput \"old\" { value = 1 }");
+    repo.run_in("app", "plan").exits(0);
+
+    let unread = self::repo(merged, READS_ID);
+    unread.run("run --all --non-interactive apply").exits(0);
+}
+
+#[test]
+fn a_saved_plan_must_hold_the_live_outputs() {
+    let encrypted = r#"TF_ENCRYPTION='key_provider "pbkdf2" "k" {
+        passphrase = "sixteen characters"
+        iterations = 200000
+    }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    plan { method = method.aes_gcm.m }'"#;
+    for (environment, reads, outdated) in [
+        ("", READS_ID.to_owned(), "outdated value of `vpc`"),
+        (encrypted, READS_ID.to_owned(), "outdated value of `vpc`"),
+        ("", "inputs = { tags = { vpc = dependency.vpc.outputs.id } }".to_owned(), "outdated value of `tags`"),
+        ("", generate("locals { id = \"${dependency.vpc.outputs.id}\" }"), "outdated text of `it.tf`"),
+    ] {
+        let repo = repo("", &reads);
+        let app = |line: &str| repo.run_in("app", &format!("{environment} {line}"));
+        app("plan -out=saved").exits(0);
+        repo.run_in("vpc", APPLY).exits(0);
+        app("apply saved").fails_with(outdated);
+        app("plan -out=saved").exits(0);
+        app("apply saved").exits(0);
+    }
+}
+
+#[test]
+fn a_saved_plan_may_differ_in_what_no_dependency_gives() {
+    let repo = repo(
+        "",
+        r#"inputs = { vpc = dependency.vpc.outputs.id, tags = { vpc = dependency.vpc.outputs.id, at = uuid() } }"#,
+    );
+    repo.write("-- app/own.auto.tfvars\nvpc = \"own\"");
+    repo.run_in("vpc", APPLY).exits(0);
+    // OpenTofu itself refuses any variable that differs from the plan's.
+    repo.write("-- engine\n#!/bin/sh\n[ $1 = apply ] && unset TF_VAR_tags\nexec tofu \"$@\"");
+    repo.run_in("app", "plan -out=saved --tf-path ../engine").exits(0);
+    repo.run_in("app", "apply saved --tf-path ../engine").exits(0);
+}
+
+#[test]
+fn a_misspelt_input_stops_a_run() {
+    let module = "-- main.tf\nvariable \"instance_type\" { default = 1 }\nvariable \"sqs_arn\" { default = 1 }";
+    let plan = |inputs: &str, line: &str| Repo::new(&format!("{module}\n-- terragrunt.hcl\n{inputs}")).run(line);
+    let misspelt = "inputs = { instance_tpye = 2 }";
+    plan(misspelt, "plan").fails_with("Did you mean `instance_type`?");
+    plan(misspelt, "plan -var instance_type=3").exits(0);
+    plan(misspelt, "plan -destroy").exits(0);
+    plan(&format!("{misspelt} # terrane-ignore: misspelt-input"), "plan").exits(0);
+    plan("inputs = { sns_arn = 2 }", "plan").exits(0);
+    plan(&format!("include {{ path = \"root.hcl\" }}\n-- root.hcl\n{misspelt}"), "plan").exits(0);
+}
+
+#[test]
+fn units_with_one_state_are_not_run_together() {
+    let remote_state = |path: &str| {
+        let generate = r#"generate = { path = "backend.tf", if_exists = "overwrite" }"#;
+        format!("remote_state {{\nbackend = \"local\"\n{generate}\nconfig = {{ path = \"{path}\" }}\n}}")
+    };
+    let shared = "${get_parent_terragrunt_dir()}/shared.tfstate";
+    let workspaces = r#"terraform {
+        extra_arguments "own" {
+          commands = ["init", "plan"]
+          env_vars = { TF_WORKSPACE = path_relative_to_include() }
+        }
+    }"#;
+    for (root, is_refused) in [
+        (remote_state(shared), true),
+        (generate(&format!("terraform {{\nbackend \"local\" {{ path = \"{shared}\" }}\n}}")), true),
+        (remote_state("relative.tfstate"), false),
+        (format!("{}\n{workspaces}", remote_state(shared)), false),
+    ] {
+        let unit =
+            |name| format!("-- {name}/main.tf\n-- {name}/terragrunt.hcl\ninclude {{ path = \"../root.hcl\" }}\n");
+        let output = Repo::new(&format!("{}{}-- root.hcl\n{root}", unit("a"), unit("b"))).run("run --all plan");
+        if is_refused {
+            output.fails_with("a and b share one state")
+        } else {
+            output.exits(0)
+        };
+    }
+}
+
+#[test]
+fn destroy_names_the_dependents_that_hold_resources() {
+    let (repo, destroy) = (repo("", READS_ID), "destroy -auto-approve --working-dir vpc");
+    repo.run_in("vpc", APPLY).exits(0);
+    repo.run(&format!("{destroy} --non-interactive")).exits(0);
+    repo.run("run --all --non-interactive apply").exits(0);
+    repo.run(&format!("{destroy} --non-interactive")).fails_with("../app").logs("--ignore-dependents");
+    repo.run("run --filter vpc --non-interactive destroy").fails_with("destroyed: app");
+    repo.run_with_input(destroy, "n\n").logs("../app");
+    repo.run_in("vpc", "output -raw id").prints("vpc-1");
+    repo.run_with_input(destroy, "y\n").shows("1 destroyed");
+    repo.run("run --all --non-interactive destroy").exits(0);
+}
+
+#[test]
+fn a_sensitive_output_stays_out_of_logs_and_errors() {
+    let repo = Repo::new(VPC);
+    repo.write("-- vpc/secret.tf\noutput \"key\" {\nvalue = \"hunter2\"\nsensitive = true\n}");
+    repo.run_in("vpc", APPLY).exits(0);
+    for (expression, status) in
+        [("tonumber(KEY)", 1), ("file(KEY)", 1), ("{ a = 1 }[KEY]", 1), ("run_cmd(\"echo\", KEY)", 0)]
+    {
+        let input = expression.replace("KEY", "dependency.vpc.outputs.key");
+        repo.write(&format!(
+            "-- app/terragrunt.hcl\ndependency \"vpc\" {{ config_path = \"../vpc\" }}\ninputs = {{ other = {input} }}"
+        ));
+        let output = repo.run_in("app", "plan --log-level trace").exits(status);
+        assert!(!output.to_string().contains("hunter2"), "{output}");
+    }
+}

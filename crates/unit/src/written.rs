@@ -1,0 +1,87 @@
+//! Finding the place in a file where a part of a value is written.
+
+use std::fmt;
+use std::sync::Arc;
+
+use diag::Span;
+use syntax::{Attribute, Body, Expr, ExprKind, ObjectKey};
+
+use crate::file::ConfigFile;
+use crate::unit::Frame;
+
+/// How many expressions one search looks at. Locals may refer to each other in a circle, or many times over.
+const MAX_STEPS: usize = 1000;
+
+/// Where a part of a value is written, or the nearest thing to that.
+#[derive(Clone, Copy, Debug)]
+pub struct Written<'a> {
+    /// The part's key, or else that of the nearest part around it.
+    pub span: Span,
+    /// The part's expression. `None` when the part is not spelled out, as one that a function made.
+    pub expr: Option<&'a Expr>,
+    /// Whether the file is the unit's own, and not an included one.
+    pub is_own: bool,
+}
+
+/// An attribute in one of a unit's files.
+#[derive(Clone)]
+pub(crate) struct Text {
+    file: Arc<ConfigFile>,
+    name: Span,
+    is_own: bool,
+}
+
+impl Text {
+    pub(crate) fn new(frame: &Frame, attribute: &Attribute) -> Self {
+        Self { file: frame.file.clone(), name: attribute.name.span, is_own: frame.include.is_none() }
+    }
+
+    /// Follows `path` through objects, lists, `merge`, conditions and the file's own locals.
+    pub(crate) fn find(&self, path: &[&str]) -> Written<'_> {
+        let expr = attribute_at(&self.file.body, self.name).map(|attribute| &attribute.value);
+        path.iter().fold(Written { span: self.name, expr, is_own: self.is_own }, |outer, step| {
+            match outer.expr.and_then(|expr| self.member(expr, step)) {
+                Some((span, expr)) => Written { span, expr: Some(expr), ..outer },
+                None => Written { expr: None, ..outer },
+            }
+        })
+    }
+
+    fn member<'a>(&'a self, whole: &'a Expr, step: &str) -> Option<(Span, &'a Expr)> {
+        let is_step = |key: &ObjectKey| match key {
+            ObjectKey::Bare(name) => name.text == step,
+            ObjectKey::Expr(key) => matches!(&key.kind, ExprKind::String(text) if text == step),
+        };
+        let mut pending = vec![whole];
+        for _ in 0..MAX_STEPS {
+            match &pending.pop()?.kind {
+                ExprKind::Object(items) => {
+                    if let Some(item) = items.iter().rfind(|item| is_step(&item.key)) {
+                        return Some((item.key.span(), &item.value));
+                    }
+                }
+                ExprKind::Tuple(elements) => return elements.get(step.parse::<usize>().ok()?).map(|it| (it.span, it)),
+                ExprKind::Call(call) if call.name.text == "merge" => pending.extend(&call.arguments),
+                ExprKind::Conditional(choice) => pending.extend([&choice.otherwise, &choice.then]),
+                ExprKind::Parentheses(inner) | ExprKind::Interpolation(inner) => pending.push(inner),
+                ExprKind::Reference(reference) if reference.root.text == "local" && reference.steps.len() == 1 => {
+                    let local = |locals: &'a syntax::Block| locals.body.attribute(reference.steps[0].name()?);
+                    pending.extend(self.file.body.blocks_of("locals").find_map(local).map(|local| &local.value));
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+fn attribute_at(body: &Body, name: Span) -> Option<&Attribute> {
+    let own = body.attributes.iter().find(|attribute| attribute.name.span == name);
+    own.or_else(|| body.blocks.iter().find_map(|block| attribute_at(&block.body, name)))
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
