@@ -100,7 +100,10 @@ impl Installation<'_> {
             let notes = self.notes(address)?;
             let installed = after.entries.get(address).and_then(|entry| self.keep(address, entry, &after, &notes));
             if let Some((question, _)) = self.asked.get(address) {
-                question.answer(&notes, installed.as_ref());
+                // What `-upgrade` chose is nothing for those who keep to the locked version.
+                let locked = self.lock_file.entries.get(address);
+                let answer = installed.filter(|it| locked.is_none_or(|locked| locked.version == it.entry.version));
+                question.answer(&notes, answer.as_ref());
             }
         }
         Ok(())

@@ -106,6 +106,20 @@ fn the_store_gives_nothing_that_the_lock_file_or_the_settings_would_not() {
 }
 
 #[test]
+fn one_unit_s_upgrade_leaves_another_s_lock_file_alone() {
+    let lab = lab(Engine::Tofu, &[("a", ">= 1"), ("b", ">= 1")]);
+    lab.run(&format!("{BARE} init --working-dir a")).exits(0);
+    lab.remove("a/.terragrunt-cache");
+    let locked = lab.lock_file("a");
+    fs::write(lab.repo.path("b/.terraform.lock.hcl"), &locked).unwrap();
+    lab.publish("2.0.0", 5);
+    lab.run("init -upgrade --working-dir a").exits(0);
+    assert!(lab.lock_file("a").contains("\"2.0.0\""));
+    lab.run("plan --working-dir b").exits(0);
+    assert_eq!(lab.lock_file("b"), locked);
+}
+
+#[test]
 fn an_init_that_fails_or_may_not_write_leaves_no_lock_file() {
     let lab = lab(Engine::Tofu, &[("a", "1.0.0"), ("b", "1.0.0"), ("c", "1.0.0")]);
     let after_a = "dependencies { paths = [\"../a\"] }";
