@@ -9,8 +9,9 @@ use paths::AbsPath;
 
 use crate::{Doubt, Site};
 
-/// A path through one of these belongs to a version manager, which starts the engine once and as it was told to.
-const VERSION_MANAGERS: [&str; 7] = ["shims", "tfenv", ".tfenv", "tofuenv", ".tofuenv", "mise", "aqua-proxy"];
+/// A path through one of these belongs to a version manager, which starts the engine once and as it was told to. The
+/// shims of mise and proto are not such: they give the engine variables, often credentials, that its providers must inherit.
+const VERSION_MANAGERS: [&str; 7] = ["asdf", ".asdf", "tfenv", ".tfenv", "tofuenv", ".tofuenv", "aqua-proxy"];
 
 /// Which engine `program` is, when it is started in `dir` with `search_path` as its `PATH`.
 pub fn identify_engine(program: &str, dir: &AbsPath, search_path: &str) -> Option<Engine> {
@@ -72,6 +73,9 @@ mod tests {
             ("bin/terraform-in-docker", "\x7fELF", None),
             ("bin/terraform", "#!/bin/sh", None),
             (".asdf/shims/terraform", "#!/bin/sh", Some(Engine::Terraform)),
+            ("mise/shims/terraform", "#!/bin/sh", None),
+            (".proto/shims/tofu", "#!/bin/sh", None),
+            ("mise/installs/terraform/1.9.0/terraform", "\x7fELF", Some(Engine::Terraform)),
             ("action/tofu-bin", "\x7fELF", None),
             ("action/tofu", "#!/usr/bin/env node", Some(Engine::OpenTofu)),
         ] {

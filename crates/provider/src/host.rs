@@ -1,6 +1,5 @@
 //! The provider host. The engine is told that its providers are running already, at sockets of ours.
 
-mod configured;
 mod connection;
 mod pool;
 mod schema;
@@ -9,12 +8,10 @@ mod usage;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use parking_lot::Mutex;
 use paths::AbsPath;
 use plugin::grpc::Server;
 use tempfile::TempDir;
 
-use self::configured::Configured;
 use self::connection::Connection;
 use self::pool::{Launcher, Pool};
 use self::schema::SchemaSource;
@@ -24,7 +21,7 @@ use self::usage::{SavedPlan, Usage};
 use crate::lock_file::{Entry, LockFile};
 use crate::notes::{self, Notes};
 use crate::package::{Package, place};
-use crate::requirements::Requirements;
+use crate::requirements::{Required, Requirements};
 use crate::site::reattach;
 use crate::{Doubt, Providers, Site};
 
@@ -56,9 +53,6 @@ struct Hosted {
     pool: Pool,
     schema: SchemaSource,
     usage: Arc<Usage>,
-    /// The command plans and then applies.
-    configures_twice: bool,
-    configured: Mutex<Vec<Arc<Configured>>>,
 }
 
 /// A provider that passes the checks which the engine leaves out for one that it did not start.
@@ -91,19 +85,23 @@ impl Providers {
 
         let state_types = operation.state_types.filter(|_| !(operation.reads_tests && site.has_tests()));
         let variables = Vec::from_iter(site.fewer_collections().filter(|_| state_types.is_some()));
-        let configures_twice = operation.provisions && plan.is_none();
+        // A saved plan has modules of its own.
+        let runs_this_tree = plan.is_none();
         let usage = Arc::new(Usage::new(requirements, plan, state_types));
+        #[cfg(unix)]
+        allow_more_open_files()?;
         let sockets = private_dir()?;
         let sockets_dir = AbsPath::new(sockets.path())?;
         let mut host = Host { variables, servers: Vec::new(), hosted: Vec::new(), _sockets: sockets };
         for (address, Verified { program, hash, notes }) in lock_file.entries.into_keys().zip(verified) {
-            let pool = Pool::new(Launcher::new(program, site, &sockets_dir, &self.runtime));
-            if operation.calls_providers && usage.requirements.providers.contains_key(&address) {
+            let required = usage.requirements.providers.get(&address);
+            let most_in_use = required.filter(|_| runs_this_tree).and_then(Required::most_configurations);
+            let pool = Pool::new(Launcher::new(program, site, &sockets_dir, &self.runtime), most_in_use);
+            if operation.calls_providers && required.is_some() {
                 pool.spare();
             }
             let schema = SchemaSource::new(&self.schemas, notes, hash, site);
-            let (usage, configured) = (Arc::clone(&usage), Mutex::default());
-            host.hosted.push(Arc::new(Hosted { address, pool, schema, usage, configures_twice, configured }));
+            host.hosted.push(Arc::new(Hosted { address, pool, schema, usage: Arc::clone(&usage) }));
         }
         host.listen(self, &sockets_dir)?;
         Ok(host)
@@ -134,13 +132,36 @@ fn check_unnoticed(
     if let Some((name, _)) = site.variables().find(|(name, _)| name.starts_with("TF_LOG")) {
         return Err(format!("{name} is set").into());
     }
-    let mut backends = tree.modules.last().and_then(|root| root.settings.backend.as_ref()).into_iter();
+    let root = tree.modules.last();
+    let mut backends = root.and_then(|root| root.settings.backend.as_ref()).into_iter();
     if backends.any(|block| block.kind.text == "cloud" || block.labels.iter().any(|kind| kind.text == "remote")) {
         return Err("the backend may run the command remotely".into());
+    }
+    let mut blocks = root.iter().flat_map(|root| &root.files).flat_map(|file| &file.blocks);
+    if blocks.any(|block| block.kind.text == "terraform" && block.body.blocks_of("state_store").next().is_some()) {
+        return Err("a provider keeps the state".into());
     }
     let mut provisioners = tree.modules.iter().flat_map(|module| module.provisioners());
     if provisions && (provisioners.any(|kind| kind == "local-exec") || plan.is_some_and(SavedPlan::has_local_exec)) {
         return Err("a `local-exec` would inherit the host's variables".into());
+    }
+    Ok(())
+}
+
+/// Each provider holds a dozen files of this process open, or more. To run out of them would break off an `apply`, and a
+/// shell on macOS allows 256.
+#[cfg(unix)]
+fn allow_more_open_files() -> Result<(), Doubt> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    const ENOUGH: u64 = 4096;
+    const WANTED: u64 = if cfg!(target_os = "macos") { 10_240 } else { 65_536 };
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let allowed = maximum.map_or(WANTED, |maximum| maximum.min(WANTED));
+    if allowed < ENOUGH {
+        return Err(format!("only {allowed} files may be open").into());
+    }
+    if current.is_some_and(|current| current < allowed) {
+        setrlimit(Resource::Nofile, Rlimit { current: Some(allowed), maximum })?;
     }
     Ok(())
 }
@@ -167,7 +188,6 @@ impl Host {
     }
 
     fn listen(&mut self, providers: &Providers, dir: &AbsPath) -> Result<(), Doubt> {
-        // The first process to connect is the engine, whose id a version manager may hide. No other is served.
         let engine = Arc::new(OnceLock::new());
         let mut protocols = Vec::new();
         for (index, hosted) in self.hosted.iter().enumerate() {
@@ -175,7 +195,7 @@ impl Host {
             let (path, engine, served) =
                 (dir.join(&format!("host{index:012}")), Arc::clone(&engine), Arc::clone(hosted));
             self.servers.push(Server::listen(&providers.runtime, path.as_path(), move |peer| {
-                (*engine.get_or_init(|| peer) == peer).then(|| Connection::service(&served))
+                is_engine(&engine, peer).then(|| Connection::service(&served))
             })?);
             protocols.push(hosted.schema.protocol(&hosted.pool)?);
         }
@@ -187,10 +207,28 @@ impl Host {
     }
 }
 
+/// The first process to connect is the engine, whose id a version manager may hide. A peer that has hung up already, as
+/// the engine's probe does, may have no id.
+fn is_engine(engine: &OnceLock<u32>, peer: Option<u32>) -> bool {
+    peer.is_some_and(|peer| *engine.get_or_init(|| peer) == peer)
+}
+
 impl Drop for Host {
     fn drop(&mut self) {
         self.servers.clear();
         let processes = self.hosted.iter().flat_map(|hosted| hosted.pool.close());
         thread::scope(|scope| processes.for_each(|process| drop(scope.spawn(move || process.end()))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_process_with_an_id_is_served() {
+        let engine = OnceLock::new();
+        let served = [None, Some(7), Some(8), None, Some(7)].map(|peer| is_engine(&engine, peer));
+        assert_eq!(served, [false, true, false, false, true]);
     }
 }

@@ -19,6 +19,16 @@ pub(crate) struct Requirements {
 pub(crate) struct Required {
     pub constraint: Constraint,
     pub resources: Vec<ResourceName>,
+    /// Its `provider` blocks, once for each call that leads to them.
+    blocks: usize,
+    has_for_each: bool,
+}
+
+impl Required {
+    /// How many configurations it can have: those of its blocks, and the empty one that the root module may imply.
+    pub(crate) fn most_configurations(&self) -> Option<usize> {
+        (!self.has_for_each).then_some(self.blocks + 1)
+    }
 }
 
 impl Requirements {
@@ -36,6 +46,8 @@ impl Requirements {
             }
             requirements.add(&node.module).ok_or("a provider's version constraint is not plain")?;
         }
+        let called = tree.walk().filter_map(|(_, _, child)| child.node());
+        called.chain([&*tree.node]).for_each(|node| requirements.count_blocks(&node.module));
         requirements.providers.retain(|address, _| !address.starts_with("terraform.io/builtin/"));
         Ok(requirements)
     }
@@ -59,6 +71,14 @@ impl Requirements {
         }
         self.modules.push(Arc::clone(module));
         Some(())
+    }
+
+    fn count_blocks(&mut self, module: &Module) {
+        for provider in module.providers.values() {
+            let required = self.of(&module.provider_source(&provider.name.name), module.engine);
+            required.blocks += 1;
+            required.has_for_each |= provider.block.body.attribute("for_each").is_some();
+        }
     }
 
     fn of(&mut self, source: &ProviderSource, engine: Engine) -> &mut Required {

@@ -31,7 +31,7 @@ impl Call {
         *request.uri_mut() = self.request.uri().clone();
         *request.headers_mut() = self.request.headers().clone();
         let (response, outgoing) = client.begin(request).await?;
-        let mut asking = pin!(pass_request(self.read.split().freeze(), self.request.body_mut(), outgoing));
+        let mut asking = pin!(pass_request(self.request.body_mut(), outgoing));
         let mut answering = pin!(pass_answer(response, &mut self.responder, answer));
         let mut has_asked = false;
         poll_fn(|context| {
@@ -43,10 +43,7 @@ impl Call {
 }
 
 /// A failure on either side shows in the answer too.
-async fn pass_request(read: Bytes, body: &mut RecvStream, mut outgoing: SendStream<Bytes>) -> Result<(), h2::Error> {
-    if !read.is_empty() {
-        outgoing.send_data(read, false)?;
-    }
+async fn pass_request(body: &mut RecvStream, mut outgoing: SendStream<Bytes>) -> Result<(), h2::Error> {
     while let Some(chunk) = next_chunk(body).await? {
         outgoing.send_data(chunk, false)?;
     }

@@ -27,8 +27,6 @@ pub struct Call {
     pub(super) handle: Handle,
     pub(super) request: Request<RecvStream>,
     pub(super) responder: SendResponse<Bytes>,
-    /// What has been taken from the request's body, as it came.
-    pub(super) read: BytesMut,
 }
 
 impl Server {
@@ -43,9 +41,15 @@ impl Server {
         let (listener, address) = handle.block_on(socket::listen(path))?;
         let task = handle.spawn(async move {
             let mut connections = JoinSet::new();
-            while let Ok((stream, _)) = listener.accept().await {
-                if let Some(service) = accept(socket::peer(&stream)) {
-                    connections.spawn(serve(stream, service));
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => {
+                        if let Some(service) = accept(socket::peer(&stream)) {
+                            connections.spawn(serve(stream, service));
+                        }
+                    }
+                    Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+                    Err(_) => break,
                 }
             }
             // No descriptor is left for another connection. Those that exist go on.
@@ -73,7 +77,7 @@ async fn serve(stream: socket::Stream, service: Service) -> Result<(), h2::Error
     builder.max_pending_accept_reset_streams(usize::MAX).max_local_error_reset_streams(None);
     let mut connection = builder.handshake(stream).await?;
     while let Some((request, responder)) = connection.accept().await.transpose()? {
-        let call = Call { handle: Handle::current(), request, responder, read: BytesMut::new() };
+        let call = Call { handle: Handle::current(), request, responder };
         let service = Arc::clone(&service);
         tokio::task::spawn_blocking(move || service(call));
     }
@@ -85,17 +89,9 @@ impl Call {
         self.request.uri().path()
     }
 
-    /// The request's first message. The call can still be forwarded.
-    pub fn request(&mut self) -> Result<Bytes, Status> {
-        let message = self.handle.block_on(next_message(self.request.body_mut(), &mut self.read))?;
-        let message = message.ok_or_else(|| Status::new(Code::INTERNAL, "no request came"))?;
-        self.read = [&framed(&message)?[..], &self.read].concat()[..].into();
-        Ok(message)
-    }
-
     /// Answers a call that has one message each way with what `answer` makes of the request.
     pub fn answer<M: AsRef<[u8]>>(mut self, answer: impl FnOnce(&[u8]) -> Result<M, Status>) {
-        match self.request().and_then(|request| framed(answer(&request)?.as_ref())) {
+        match self.read_request().and_then(|request| framed(answer(&request)?.as_ref())) {
             // A caller who has left needs no answer.
             Ok(frame) => drop(self.begin_answer().and_then(|mut body| {
                 body.send_data(frame, false)?;
@@ -107,6 +103,11 @@ impl Call {
 
     pub fn refuse(mut self, status: &Status) {
         let _ = self.begin_answer().and_then(|mut body| body.send_trailers(Status::trailers(Some(status))));
+    }
+
+    fn read_request(&mut self) -> Result<Bytes, Status> {
+        let message = self.handle.block_on(next_message(self.request.body_mut(), &mut BytesMut::new()))?;
+        message.ok_or_else(|| Status::new(Code::INTERNAL, "no request came"))
     }
 
     fn begin_answer(&mut self) -> Result<SendStream<Bytes>, h2::Error> {

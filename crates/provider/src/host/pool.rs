@@ -1,6 +1,10 @@
 //! The processes of one provider. Connections share one until they configure it: the first to do so keeps it.
+//!
+//! The engine goes over the modules several times, as when an `apply` plans first. It configures its providers anew for
+//! each pass, and never says that it is done with those of the last. So they are counted: if no pass can configure more
+//! than `n`, all but the latest `n` belong to passes that are over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -19,12 +23,16 @@ const HANDSHAKE: Handshake = Handshake {
 
 pub(super) struct Pool {
     launcher: Launcher,
+    /// How many processes one pass can configure, if that is known.
+    most_in_use: Option<usize>,
     processes: Mutex<Processes>,
 }
 
 #[derive(Default)]
 struct Processes {
     spare: Option<Arc<Process>>,
+    /// Oldest first.
+    taken: VecDeque<Arc<Process>>,
     all: Vec<Arc<Process>>,
     is_closed: bool,
 }
@@ -69,8 +77,8 @@ impl Launcher {
 }
 
 impl Pool {
-    pub(super) fn new(launcher: Launcher) -> Self {
-        Self { launcher, processes: Mutex::default() }
+    pub(super) fn new(launcher: Launcher, most_in_use: Option<usize>) -> Self {
+        Self { launcher, most_in_use, processes: Mutex::default() }
     }
 
     /// The process that nobody has configured, which is started if there is none.
@@ -80,10 +88,18 @@ impl Pool {
         Arc::clone(processes.spare.insert(process))
     }
 
-    /// A process for the caller alone.
+    /// A process for the caller alone to configure. One of an earlier pass ends to make room.
     pub(super) fn take(&self) -> Arc<Process> {
         let mut processes = self.processes.lock();
-        processes.spare.take().unwrap_or_else(|| self.start(&mut processes))
+        let process = processes.spare.take().unwrap_or_else(|| self.start(&mut processes));
+        processes.taken.push_back(Arc::clone(&process));
+        if self.most_in_use.is_some_and(|most| processes.taken.len() > most)
+            && let Some(finished) = processes.taken.pop_front()
+        {
+            drop(processes);
+            finished.end();
+        }
+        process
     }
 
     fn start(&self, processes: &mut Processes) -> Arc<Process> {

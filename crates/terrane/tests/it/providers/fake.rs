@@ -85,6 +85,7 @@ impl Provider {
                 // MessagePack: a map of one entry, whose key is `token`.
                 let token = request.message(2)?.bytes(1).get(8..).unwrap_or_default();
                 self.token.set(String::from_utf8_lossy(token).into()).expect("a process is configured once");
+                note("configured");
                 answer
             }
             "Stop" | "StopProvider" => {

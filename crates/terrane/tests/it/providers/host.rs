@@ -1,7 +1,9 @@
 //! Whatever is run with the host must turn out as it does without.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -47,15 +49,19 @@ impl Twins {
         [&self.hosted, &self.bare].iter().for_each(|lab| lab.repo.write(files));
     }
 
-    /// Runs `line` in both, and compares the status, what the engine printed, and the state.
+    /// Runs `line` in both, and compares the status, what the engine printed, the state, and how often providers were
+    /// configured and told to apply.
     #[track_caller]
     fn check(&self, line: &str) -> Output {
         let line = format!("TG_TF_FORWARD_STDOUT=true {line}");
         let (hosted, bare) = (self.hosted.run(&line), self.bare.run(&format!("{BARE} {line}")));
         assert_eq!((hosted.status, settled(&hosted.stdout)), (bare.status, settled(&bare.stdout)), "{hosted}{bare}");
         assert_eq!(state(&self.hosted), state(&self.bare));
-        let events = self.hosted.events();
-        assert!(!events.contains("bare") && !self.bare.events().contains("hosted"), "{line}: {events}");
+        let (events, bare_events) = (self.hosted.events(), self.bare.events());
+        assert!(!events.contains("bare") && !bare_events.contains("hosted"), "{line}: {events}");
+        for event in ["configured", "applied"] {
+            assert_eq!(events.matches(event).count(), bare_events.matches(event).count(), "{line}: {event}");
+        }
         assert_eq!(survivors(&events), []);
         hosted
     }
@@ -219,25 +225,58 @@ fn schemas_are_remembered_for_each_environment_and_cut_down() {
 
 /// Five aliases in a row. The last is configured as the first is, but only after that has planned; then the first plans
 /// again.
-#[test]
-fn processes_that_have_planned_make_room_and_come_back_when_needed() {
+fn five_aliases() -> String {
     let alias = |name, token| format!("provider \"fake\" {{\nalias = \"{name}\"\ntoken = {token}\n}}\n");
     let item = |name, alias, after| {
         format!("resource \"fake_item\" \"{name}\" {{\nprovider = fake.{alias}\nname = {after}\n}}\n")
     };
-    let mut module =
-        ["a", "b", "c", "d"].map(|name| alias(name, format!("\"{name}\"")) + &item(name, name, "\"a\"")).concat();
-    module +=
-        &alias("twin", "[for it in [fake_item.a, fake_item.b, fake_item.c, fake_item.d] : it.name][0]".to_owned());
-    module += &(item("twin", "twin", "\"late\"") + &item("again", "a", "fake_item.twin.name"));
+    let four = ["a", "b", "c", "d"].map(|name| alias(name, format!("\"{name}\"")) + &item(name, name, "\"a\""));
+    let twin = alias("twin", "[for it in [fake_item.a, fake_item.b, fake_item.c, fake_item.d] : it.name][0]".into());
+    let items = item("twin", "twin", "\"late\"") + &item("again", "a", "fake_item.twin.name");
+    format!("-- main.tf\n{}{twin}{items}", four.concat())
+}
+
+#[test]
+fn only_the_processes_of_a_finished_pass_make_room() {
+    let calls = ["a", "b", "c", "d"].map(|name| format!("module \"{name}\" {{ source = \"./child\" }}\n")).concat();
+    let child = "provider \"fake\" { token = \"own\" }\nresource \"fake_item\" \"it\" {}";
+    let regions = r#"
+        -- main.tf
+        -- regions.tofu.json
+        {
+          "provider": { "fake": { "alias": "region", "for_each": { "a": 1, "b": 2, "c": 3, "d": 4 } } },
+          "resource": { "fake_item": { "it": { "for_each": { "a": 1, "b": 2, "c": 3, "d": 4 }, "provider": "fake.region[each.key]" } } }
+        }
+    "#;
     with_both_engines(|engine| {
         let twins = Twins::new(engine, 5);
-        twins.write(&format!("-- main.tf\n{module}"));
+        twins.write(&format!("-- main.tf\n{calls}-- child/main.tf\n{child}"));
+        twins.check("plan").exits(0).shows("4 to add");
+        if engine == Engine::Tofu {
+            twins.write(regions);
+            twins.check("plan").exits(0).shows("4 to add");
+            twins.write("-- regions.tofu.json\n{}");
+        }
+        twins.write(&five_aliases());
         twins.check("apply -auto-approve").exits(0).shows("6 added");
         twins.hosted.run("destroy -auto-approve").exits(0).shows("6 destroyed");
         let events = twins.hosted.events();
         assert!(events.split("applied").next().unwrap().contains("ended"), "{events}");
     });
+}
+
+#[test]
+fn a_low_limit_on_open_files_breaks_off_nothing() {
+    let lab = Lab::new(Engine::Tofu, 5, UNIT);
+    lab.repo.write(&five_aliases());
+    for (limit, line, side) in [("-Sn", "apply -auto-approve", "hosted"), ("-n", "destroy -auto-approve", "bare")] {
+        let terrane = lab.command(line);
+        let mut shell = lab.repo.command_of("sh".as_ref(), "", &format!("-c 'ulimit {limit} 48 && exec \"$@\"' sh"));
+        shell.arg(terrane.get_program()).args(terrane.get_args());
+        shell.envs(terrane.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        lab.repo.finish(shell, "").exits(0).shows("complete! Resources: 6");
+        assert!(lab.events().starts_with(side), "ulimit {limit}");
+    }
 }
 
 #[test]
@@ -275,6 +314,34 @@ fn a_local_exec_can_run_another_engine() {
 }
 
 #[test]
+fn a_local_exec_inherits_nothing_wherever_it_is_declared() {
+    let lab = Lab::new(Engine::Terraform, 5, UNIT);
+    let files = r#"
+        -- main.tf
+        resource "fake_item" "it" {}
+        module "child" { source = "./child" }
+        -- child/main.tf.json
+        { "resource": { "fake_item": { "it": { "provisioner": [{ "local-exec": { "command": "UNAWARE" } }] } } } }
+    "#;
+    let unaware = "! env | grep -e ^GOGC= -e ^TF_REATTACH_PROVIDERS=";
+    lab.repo.write(&files.replace("UNAWARE", unaware));
+    lab.run("apply -auto-approve").exits(0).shows("(local-exec): Executing");
+    let files = r#"
+        -- main.tf
+        removed {
+          from = fake_item.it
+          lifecycle { destroy = true }
+          provisioner "local-exec" {
+            when    = destroy
+            command = "UNAWARE"
+          }
+        }
+    "#;
+    lab.repo.write(&files.replace("UNAWARE", unaware));
+    lab.run("apply -auto-approve").exits(0).shows("(local-exec): Executing");
+}
+
+#[test]
 fn it_steps_aside_where_it_could_be_noticed() {
     let lab = Lab::new(Engine::Tofu, 5, UNIT);
     let mirror = lab.repo.path("../mirror");
@@ -294,6 +361,29 @@ fn it_steps_aside_where_it_could_be_noticed() {
         let events = lab.events();
         assert!(events.contains("bare") && !events.contains("hosted"), "{line}: {events}");
     }
+    let remote = "the backend may run the command remotely";
+    let state_store = ("state_store \"fake_store\" {}", "Not using the provider host");
+    for (block, reason) in [("backend \"remote\" {}", remote), ("cloud {}", remote), state_store] {
+        lab.repo.write(&format!("-- remote_override.tf\nterraform {{\n{block}\n}}"));
+        lab.run("validate --no-auto-init --log-level debug").logs(reason);
+        assert!(!lab.events().contains("hosted"), "{block}");
+    }
+}
+
+#[test]
+fn providers_get_the_credentials_that_a_shim_gives_the_engine() {
+    let lab = Lab::new(Engine::Tofu, 5, UNIT);
+    let files = r#"
+        -- mise/shims/tofu
+        #!/bin/sh
+        FAKE_UNIT=shim exec tofu "$@"
+        -- main.tf
+        data "fake_view" "it" {}
+        output "seen" { value = data.fake_view.it.size }
+    "#;
+    lab.repo.write(files);
+    let shim = lab.repo.path("mise/shims/tofu");
+    lab.run(&format!("plan --tf-path {}", shim.display())).exits(0).shows(r#"[Some(\"shim\"), None, None]"#);
 }
 
 #[test]
@@ -342,16 +432,25 @@ fn start_slow_apply(lab: &Lab, variables: &str) -> (std::process::Child, String)
     (child, lab.events())
 }
 
+fn modes_of_socket_dirs(temp: &Path) -> Vec<u32> {
+    let dirs = fs::read_dir(temp).unwrap().map(|entry| entry.unwrap().path());
+    let dirs = dirs.filter(|dir| dir.join("host000000000000").exists());
+    dirs.map(|dir| dir.metadata().unwrap().mode() & 0o777).collect()
+}
+
 #[test]
 fn ctrl_c_stops_the_provider_and_saves_what_it_made() {
     with_both_engines(|engine| {
         let twins = Twins::new(engine, 6);
         twins.write(SLOW);
         for (lab, variables, side) in [(&twins.hosted, "", "hosted"), (&twins.bare, BARE, "bare")] {
-            let (child, events) = start_slow_apply(lab, variables);
+            let temp = lab.repo.path("..");
+            let (child, events) = start_slow_apply(lab, &format!("TMPDIR={} {variables}", temp.display()));
+            assert_eq!(modes_of_socket_dirs(&temp), Vec::from_iter((side == "hosted").then_some(0o700)));
             kill_process_group(Pid::from_child(&child), Signal::INT).unwrap();
             assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
             assert!(events.contains(side) && survivors(&events).is_empty(), "{events}");
+            assert!(modes_of_socket_dirs(&temp).is_empty());
         }
         assert_eq!(state(&twins.hosted).unwrap()[0][0]["instances"][0]["attributes"]["size"], "slow");
         assert_eq!(state(&twins.hosted), state(&twins.bare));
