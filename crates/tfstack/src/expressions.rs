@@ -4,7 +4,7 @@ use diag::{Diagnostic, Diagnostics, Sources};
 use eval::functions::{Context, Dialect};
 use eval::{Disk, RegexCache, Resolved, Scope, TypeConstraint};
 use syntax::{Block, Call, Expr, ExprKind, Reference};
-use value::{Type, Value};
+use value::{Marks, Type, Value};
 
 use crate::Stack;
 use crate::declarations::{Declarations, Item, argument, name};
@@ -20,7 +20,10 @@ impl<'a> Evaluator<'a> {
     /// `declarations` are the stack's own or its deployments.
     pub(crate) fn new(stack: &Stack, declarations: &'a Declarations, sources: &'a Sources) -> Self {
         let value = |(index, item): (usize, &Item)| {
-            Value::unknown(item.block().map_or(Type::Dynamic, |block| stack.type_of(index, block)))
+            let Some(block) = item.block() else { return Value::unknown(Type::Dynamic) };
+            let flag = argument(block, "ephemeral").and_then(|it| eval::evaluate(it, &eval::Constant).ok()?.as_bool());
+            let marks = if flag == Some(true) { Marks::EPHEMERAL } else { Marks::NONE };
+            Value::unknown(stack.type_of(index, block)).with_marks(marks)
         };
         let disk = Disk { base_dir: stack.dir.clone(), sources, regexes: RegexCache::default() };
         let mut evaluator =
@@ -94,7 +97,7 @@ impl Scope for Within<'_> {
     }
 
     fn call(&self, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
-        if call.name.text.starts_with("provider::") {
+        if call.name.text.starts_with("provider::") || call.name.text == "ephemeralasnull" {
             return Ok(Value::unknown(Type::Dynamic));
         }
         Context::new(Dialect::OpenTofu, &self.evaluator.disk).call(call, args)

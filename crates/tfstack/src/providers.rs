@@ -10,32 +10,45 @@ use syntax::{Block, Expr, ExprKind, ObjectKey};
 use crate::Stack;
 use crate::declarations::{Item, argument};
 
-/// The name that `caller` has for the configuration that is `name` in `child`.
-pub(crate) fn in_caller(name: ProviderName, child: &Module, call: &ModuleCall, caller: &Module) -> ProviderName {
-    if let Some(passed) = call.providers.iter().find(|passed| passed.in_child.name == name) {
-        return passed.in_caller.name.clone();
+/// A provider configuration that a module, or one below it, uses.
+#[derive(Clone)]
+pub(crate) struct Need {
+    /// `host/namespace/name`
+    pub(crate) source: String,
+    pub(crate) span: Span,
+}
+
+impl Need {
+    pub(crate) fn of(reference: &ProviderReference, module: &Module) -> Self {
+        Self { source: module.provider_source(&reference.name.name).qualified(Engine::Terraform), span: reference.span }
     }
-    // What is inherited goes by the provider, which the caller may know by another name.
-    let source = child.provider_source(&name.name).qualified(Engine::Terraform);
-    let is_it = |name: &str| caller.provider_source(name).qualified(Engine::Terraform) == source;
-    match caller.settings.required_providers.keys().find(|other| !is_it(&name.name) && is_it(other)) {
-        Some(other) => ProviderName { name: other.clone(), ..name },
-        None => name,
+
+    /// The name that `caller` has for the configuration that is `name` in the module of `call`.
+    pub(crate) fn name_in_caller(&self, name: ProviderName, call: &ModuleCall, caller: &Module) -> ProviderName {
+        if let Some(passed) = call.providers.iter().find(|passed| passed.in_child.name == name) {
+            return passed.in_caller.name.clone();
+        }
+        // What is inherited goes by the provider: under the caller's own name for it, or else under its type.
+        let required = caller.settings.required_providers.iter();
+        let own = required.filter(|(_, it)| it.source.qualified(Engine::Terraform) == self.source).map(|(own, _)| own);
+        let own = own.min_by_key(|own| **own != name.name).cloned();
+        ProviderName { name: own.unwrap_or_else(|| self.source.rsplit('/').next().unwrap_or_default().into()), ..name }
     }
 }
 
-/// The slots that a component must fill, each with a place that needs it.
-pub(crate) fn needed_slots(tree: &Tree) -> BTreeMap<ProviderName, Span> {
-    let mut needs: FxHashMap<*const Node, BTreeMap<ProviderName, Span>> = FxHashMap::default();
+/// The slots that a component must fill.
+pub(crate) fn needed_slots(tree: &Tree) -> BTreeMap<ProviderName, Need> {
+    let mut needs: FxHashMap<*const Node, BTreeMap<ProviderName, Need>> = FxHashMap::default();
     for node in tree.nodes() {
         let module = &node.module;
         let aliases = module.settings.required_providers.values().flat_map(|required| &required.aliases);
         let passed = module.calls.values().flat_map(|call| &call.providers).map(|passed| &passed.in_caller);
         let used = module.resources.values().map(|resource| &resource.provider);
-        let mut own: BTreeMap<_, _> = aliases.chain(passed).chain(used).map(|it| (it.name.clone(), it.span)).collect();
+        let mut own: BTreeMap<_, _> =
+            aliases.chain(passed).chain(used).map(|it| (it.name.clone(), Need::of(it, module))).collect();
         for (call, child) in node.calls().filter_map(|(call, child)| Some((call, child.node()?))) {
-            for (name, &span) in needs.get(&std::ptr::from_ref(child)).into_iter().flatten() {
-                own.entry(in_caller(name.clone(), &child.module, call, module)).or_insert(span);
+            for (name, need) in needs.get(&std::ptr::from_ref(child)).into_iter().flatten() {
+                own.entry(need.name_in_caller(name.clone(), call, module)).or_insert_with(|| need.clone());
             }
         }
         needs.insert(node, own);

@@ -5,12 +5,12 @@ use eval::TypeConstraint;
 use module::{Engine, Loader, Tree};
 use rustc_hash::FxHashSet;
 use syntax::{Block, Expr, ExprKind, ObjectItem, ObjectKey};
-use value::{Type, Value};
+use value::{Marks, Type, Value};
 
 use crate::Stack;
 use crate::declarations::{Declarations, Item, argument, name};
 use crate::expressions::{Evaluator, declared_type, provider_type};
-use crate::providers::{filled_slots, needed_slots};
+use crate::providers::{Need, filled_slots, needed_slots};
 use crate::stack::{calls_stack, removed_address};
 
 impl Stack {
@@ -64,10 +64,7 @@ impl<'l> Checker<'l> {
             } else {
                 stack.embedded(index).inspect(|embedded| self.stack(embedded)).map(stack_parameters)
             };
-            if let Some(parameters) = &parameters {
-                self.inputs(item, parameters, &evaluator);
-                self.ephemeral_inputs(stack, block, parameters);
-            }
+            parameters.iter().for_each(|parameters| self.inputs(item, parameters, &evaluator));
         }
         if let Some(deployments) = &stack.deployments {
             let (evaluator, parameters) = (self.expressions(stack, deployments), stack_parameters(stack));
@@ -244,14 +241,13 @@ impl<'l> Checker<'l> {
     /// Terraform passes over an entry that no resource needs.
     fn slots(&mut self, stack: &Stack, block: &Block, tree: &Tree, value: impl Fn(&Expr) -> Option<Value>) {
         let filled = filled_slots(block, &mut self.found);
-        for (slot, needed_at) in needed_slots(tree) {
+        for (slot, Need { source: wanted, span: needed_at }) in needed_slots(tree) {
             let Some(expr) = filled.get(&slot) else {
                 let error = Diagnostic::error(format!("The module is given no provider `{slot}`"), block.header_span());
                 let help = format!("Add `{slot} = provider.{}.NAME` to `providers`.", slot.name);
                 self.found.push(error.related(needed_at, "needed here").help(help));
                 continue;
             };
-            let wanted = tree.node.module.provider_source(&slot.name).qualified(Engine::Terraform);
             let given = stack.providers_in(expr);
             if value(expr).is_some_and(|it| ![Type::Dynamic, provider_type()].contains(&it.ty())) {
                 let help = "Write `provider.TYPE.NAME`, with a key if that block has `for_each`.";
@@ -259,25 +255,6 @@ impl<'l> Checker<'l> {
             } else if !given.is_empty() && !given.contains(&wanted) {
                 let help = format!("The module wants {wanted}, and this is {}.", given[0]);
                 self.error(format!("The wrong provider for `{slot}`"), expr.span, &help);
-            }
-        }
-    }
-
-    /// Only a variable that is passed on as it is counts.
-    fn ephemeral_inputs(&mut self, stack: &Stack, block: &Block, parameters: &[Parameter]) {
-        let is_ephemeral = |expr: &Expr| {
-            let ExprKind::Reference(reference) = &expr.kind else { return None };
-            let (index, _) = stack.declarations.resolve(reference)?.ok()?;
-            eval::evaluate(argument(stack.declarations.items[index].block()?, "ephemeral")?, &eval::Constant)
-                .ok()?
-                .as_bool()
-        };
-        for Parameter { name, span, .. } in parameters.iter().filter(|parameter| parameter.refuses_ephemeral) {
-            if let Some(ObjectItem { value, .. }) = argument(block, "inputs").and_then(|inputs| entry(inputs, name))
-                && is_ephemeral(value) == Some(true)
-            {
-                let error = Diagnostic::error(format!("The input `{name}` cannot be ephemeral"), value.span);
-                self.found.push(error.related(*span, "declared without `ephemeral = true`"));
             }
         }
     }
@@ -304,15 +281,16 @@ impl<'l> Checker<'l> {
         }
         for (name, value) in entries {
             let span = written.and_then(|object| entry(object, name)).map_or(span, |entry| entry.key.span());
-            match parameters.iter().find(|parameter| parameter.name == name).map(|it| it.constraint.apply(value)) {
-                Some(Ok(_)) => {}
-                Some(Err(error)) => {
-                    self.error(format!("The input `{name}` has the wrong type"), span, &eval::sentence(error))
-                }
-                None => {
-                    let warning = Diagnostic::warning(format!("No variable takes the input `{name}`"), span);
-                    self.found.push(warning.suggest(name, parameters.iter().map(|parameter| parameter.name)));
-                }
+            let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
+                let warning = Diagnostic::warning(format!("No variable takes the input `{name}`"), span);
+                self.found.push(warning.suggest(name, parameters.iter().map(|parameter| parameter.name)));
+                continue;
+            };
+            if let Err(error) = parameter.constraint.apply(value) {
+                self.error(format!("The input `{name}` has the wrong type"), span, &eval::sentence(error));
+            } else if parameter.refuses_ephemeral && value.deep_marks().contains(Marks::EPHEMERAL) {
+                let error = Diagnostic::error(format!("The input `{name}` cannot be ephemeral"), span);
+                self.found.push(error.related(parameter.span, "declared without `ephemeral = true`"));
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Checking that a stack declares what an object is to become, and finding its provider there.
 
 use diag::{Diagnostic, Diagnostics, Span};
-use module::{Engine, Node, Repetition};
+use module::{Module, Node, Repetition};
 
 use super::mapping::Destination;
 use crate::Stack;
 use crate::address::Key;
 use crate::declarations::name;
-use crate::providers::{filled_slots, in_caller};
+use crate::providers::{Need, filled_slots};
 
 pub(crate) struct Provider {
     /// `host/namespace/name`
@@ -42,7 +42,7 @@ impl Stack {
                 .ok_or_else(|| undeclared(&path).suggest(&instance.name, calls.keys().map(|it| it.as_str())))?;
             check_key(&instance.key, call.repetition(), &path, span)?;
             let child = node.child(&call.name).and_then(|child| child.node()).ok_or_else(|| not_loaded(&path))?;
-            callers.push((&child.module, call, &node.module));
+            callers.push((call, &*node.module));
             node = child;
         }
         path = format!("{path}.{}", address.resource);
@@ -52,10 +52,10 @@ impl Stack {
         })?;
         check_key(&address.key, resource.repetition(), &path, span)?;
 
-        let slot = callers
-            .into_iter()
-            .rfold(resource.provider.name.clone(), |name, (child, call, caller)| in_caller(name, child, call, caller));
-        let wanted = node.module.provider_source(&resource.provider.name.name).qualified(Engine::Terraform);
+        let need = Need::of(&resource.provider, &node.module);
+        let upward = |name, &(call, caller): &(_, &Module)| need.name_in_caller(name, call, caller);
+        let slot = callers.iter().rfold(resource.provider.name.clone(), upward);
+        let wanted = need.source;
         match filled_slots(block, &mut Diagnostics::default()).get(&slot) {
             Some(given) if self.providers_in(given).contains(&wanted) => {
                 Ok(Provider { source: wanted, alias: slot.alias.map(String::from) })

@@ -56,7 +56,8 @@ fn what_terraform_refuses_in_a_block() {
     let variable = "variable \"v\" {\ntype = string\ndefault = local.a\n}\nlocals { a = 1 }";
     check(variable, &[], &["5: A `default` cannot refer to anything"]);
     let token = "variable \"t\" {\ntype = string\nephemeral = true\n}";
-    check(&(component("a", "var.t", "") + token), &[], &["5: The input `name` cannot be ephemeral"]);
+    check(&(component("a", "upper(var.t)", "") + token), &[], &["5: The input `name` cannot be ephemeral"]);
+    check(&(component("a", "ephemeralasnull(var.t)", "") + token), &[], &[]);
     let removed =
         |rest| format!("removed {{\nsource = \"./box\"\nproviders = {{ cloud = provider.cloud.main }}\n{rest}\n}}");
     check(&removed("from = component.a\ninputs = {}"), &[], &["7: A removed component takes no `inputs`"]);
@@ -75,6 +76,17 @@ fn a_slot_takes_one_provider_and_a_surplus_one_anything() {
     for wrong in ["provider.cloud.many", "\"provider.cloud.main\""] {
         check(&given(wrong), &[], &["6: `cloud` is not given one provider configuration"]);
     }
+}
+
+#[test]
+fn an_inherited_slot_has_the_roots_name_for_the_provider_or_else_its_type() {
+    let wrapper = "module \"box\" {\nsource = \"../box\"\nname = \"\"\n}\n";
+    let component =
+        |slot| format!("component \"a\" {{\nsource = \"./own\"\nproviders = {{ {slot} = provider.cloud.main }}\n}}");
+    let outer = "module \"wrapper\" { source = \"../wrapper\" }\n";
+    check(&component("cloud"), &[("own/main.tf", outer), ("wrapper/main.tf", wrapper)], &[]);
+    let renaming = format!("{outer}terraform {{\nrequired_providers {{ sky = {{ source = \"acme/cloud\" }} }}\n}}");
+    check(&component("sky"), &[("own/main.tf", &renaming), ("wrapper/main.tf", wrapper)], &[]);
 }
 
 #[test]
