@@ -83,7 +83,7 @@ impl<'a> FileScope<'a> {
     fn features_of_run(self) -> Result<&'a [Feature], Diagnostics> {
         self.unit.record(Read::Request);
         match self.unit.request.purpose {
-            Purpose::Survey | Purpose::Render(_) => Ok(&[]),
+            Purpose::Survey | Purpose::Preview | Purpose::Render(_) => Ok(&[]),
             Purpose::Locate | Purpose::Rehearsal | Purpose::Check(_) | Purpose::Run(_) => {
                 self.unit.root().merged_features().map(Vec::as_slice)
             }

@@ -95,6 +95,8 @@ impl<'a> Request<'a> {
 pub enum Purpose<'a> {
     /// To learn about the unit. Dependencies' outputs are unknown.
     Survey,
+    /// To see the module that a run would have. As a survey, but a generated file that needs an output is sketched.
+    Preview,
     /// To find where a run of the unit keeps its state. Outputs are unknown, and features are as that run sees them.
     Locate,
     /// To find mistakes before a queue starts. Outputs are unknown, and so are the files and programs that inputs,
@@ -113,7 +115,7 @@ impl<'a> Purpose<'a> {
     pub(crate) fn outputs(self) -> Option<&'a dyn Outputs> {
         match self {
             Self::Render(outputs) | Self::Check(outputs) | Self::Run(outputs) => Some(outputs),
-            Self::Survey | Self::Locate | Self::Rehearsal => None,
+            Self::Survey | Self::Preview | Self::Locate | Self::Rehearsal => None,
         }
     }
 }

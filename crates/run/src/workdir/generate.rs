@@ -76,7 +76,7 @@ impl Generated {
         let (name, Action::Write { contents, if_exists }) = (self.path.name(), self.action) else { return None };
         let is_skipped = if_exists == IfExists::Skip && exists(name);
         let unknown = config.generate.iter().find(|it| it.origin.span == self.span && it.origin.unknown.is_some());
-        let (text, is_sketch) = unknown.map_or((Some(contents), false), |_| (None, true));
+        let (text, is_sketch) = unknown.map_or((Some(contents), false), |block| (block.sketch.clone(), true));
         (!is_skipped).then(|| GeneratedText { name: name.to_owned(), text, is_sketch, block: self.span })
     }
 

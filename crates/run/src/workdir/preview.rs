@@ -45,7 +45,7 @@ impl Runner<'_> {
     fn try_preview(&self, unit: &AbsPath) -> Result<Preview, Error> {
         const COMMAND: &str = "plan";
         let preamble = Preamble::new(self, unit, &Arguments::new([COMMAND]))?;
-        let config = self.repository.unit(unit, preamble.request(self, Purpose::Survey, COMMAND)).config()?;
+        let config = self.repository.unit(unit, preamble.request(self, Purpose::Preview, COMMAND)).config()?;
         let written = config.terraform.as_ref().and_then(|block| block.source.clone());
         if let Some(source) = written.as_ref().filter(|source| source.origin.unknown.is_some()) {
             let warning = Diagnostic::warning("The unit's source is not known before a run", source.origin.span);

@@ -15,7 +15,7 @@ pub struct Generate {
     /// From the working directory.
     pub path: String,
     pub contents: String,
-    /// In a check, for contents that are not known: their template's text, with `null` for each value that is not.
+    /// In a check or a preview, for contents that are not known: their template's text, with `null` for each value that is not.
     pub sketch: Option<String>,
     pub if_exists: IfExists,
     pub if_disabled: IfDisabled,
@@ -79,7 +79,8 @@ fn distinct(added: Vec<Generate>, present: Vec<Generate>, errors: &mut Diagnosti
 }
 
 fn sketch(block: &Fields) -> Option<String> {
-    let text = block.text("contents").filter(|_| block.scope.unit.is_checked())?;
+    let is_wanted = matches!(block.scope.unit.request.purpose, crate::Purpose::Check(_) | crate::Purpose::Preview);
+    let text = block.text("contents").filter(|_| is_wanted)?;
     let ExprKind::Template(parts) = &text.find(&[]).expr?.kind else { return None };
     let fill = |part: &TemplatePart| {
         let alone = Expr { kind: ExprKind::Template([part.clone()].into()), span: block.span("contents") };
