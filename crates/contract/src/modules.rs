@@ -44,8 +44,11 @@ pub struct Modules<'a> {
     pub(crate) outputs: Memo<AbsPath, Value>,
     listings: Memo<AbsPath, Arc<[String]>>,
     generated: Memo<(Span, String, String), Arc<Generated>>,
-    assemblies: Memo<(AbsPath, Engine, Vec<Overlay>), Result<Arc<Assembly>, Diagnostics>>,
+    assemblies: Memo<Ingredients, Result<Arc<Assembly>, Diagnostics>>,
 }
+
+/// A module's directory, whose files count, and what lies over them.
+type Ingredients = (AbsPath, Engine, Vec<Overlay>);
 
 /// What tells one file over a module from another.
 #[derive(PartialEq, Eq, Hash)]

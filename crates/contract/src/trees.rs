@@ -1,7 +1,7 @@
 //! The faults in a unit's module tree.
 
 use diag::{Diagnostic, Severity};
-use module::Target;
+use module::{Origin, Root, Target};
 use source::ModuleSource;
 
 use crate::Modules;
@@ -14,9 +14,8 @@ impl Modules<'_> {
     pub(crate) fn check_tree(&self, assembly: &Assembly, is_whole: bool) -> Notes {
         let mut notes = Notes::default();
         let is_remote = |source: &Option<ModuleSource>| !matches!(source, None | Some(ModuleSource::Local(_)));
-        let has_remote =
-            assembly.tree.nodes().iter().flat_map(|node| node.calls()).any(|(_, it)| is_remote(&it.source));
-        let fetched = (has_remote && is_whole).then(|| self.packages.tree(assembly.tree.root.clone()).ok()).flatten();
+        let has_gaps = assembly.tree.nodes().iter().flat_map(|node| node.calls()).any(|(_, it)| it.node().is_none());
+        let fetched = (has_gaps && is_whole).then(|| self.packages.tree(for_any_unit(assembly)).ok()).flatten();
         let tree = fetched.as_ref().unwrap_or(&assembly.tree);
         let faults = if is_whole {
             module::validate(self.loader, tree).diagnostics
@@ -31,10 +30,7 @@ impl Modules<'_> {
             let is_laid_over = tree.root.extra_files.iter().any(|extra| extra.source.id == file);
             let reason = match &child.target {
                 Target::Loaded(_) => continue,
-                Target::Undecided(errors) => {
-                    excused.extend(errors.iter());
-                    "its source depends on a variable"
-                }
+                Target::Undecided(_) => "its source depends on a variable",
                 Target::Failed(errors) if is_remote(&child.source) || is_laid_over && child.source.is_some() => {
                     excused.extend(errors.iter());
                     "it cannot be fetched"
@@ -62,4 +58,13 @@ impl Modules<'_> {
         }
         notes
     }
+}
+
+/// The root with each variable unknown, since the units that share the tree may each set it otherwise.
+fn for_any_unit(assembly: &Assembly) -> Root {
+    let mut root = assembly.tree.root.clone();
+    for variable in assembly.module().variables.values() {
+        root.values.set(variable.name.clone(), variable.unknown(), Origin::Written(variable.block.header_span()));
+    }
+    root
 }

@@ -57,7 +57,7 @@ fn backend_of(config: &Config, module: Option<&module::Module>) -> Option<(Backe
             .then_some((backend, state.origin));
     }
     if is_left_to_module(config) {
-        // A generated one may be another unit's, but for its settings.
+        // A generated file that is not known may hold the backend.
         let is_whole = config.generate.iter().all(|block| {
             block.origin.unknown.is_none() || block.sketch.as_ref().is_some_and(|text| !text.contains("backend"))
         });

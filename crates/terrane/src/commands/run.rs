@@ -80,8 +80,10 @@ impl Run {
         drop(discovery);
         announce(&queue, workspace);
         let units: Vec<_> = queue.units().iter().map(|unit| &unit.file).collect();
-        let is_allowed = || self.dependents.allow(arguments, &units, workspace, &runner);
-        if !units.is_empty() && !(is_allowed()? && confirm::queue(arguments, units.len(), session)?) {
+        let is_confirmed = units.is_empty()
+            || self.dependents.allow(arguments, &units, workspace, &runner)?
+                && confirm::queue(arguments, units.len(), session)?;
+        if !is_confirmed {
             return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
         }
 

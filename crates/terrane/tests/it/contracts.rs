@@ -174,6 +174,8 @@ fn states_and_modules() {
     check(&[("\"../modules//app\"", "\"../modules//ap\"")], &["invalid-module app/terragrunt.hcl:2"]);
     check(&[(APP_SOURCE, &generate("it.tf", "locals { a = var.nothing }"))], &["invalid-module app/terragrunt.hcl:3"]);
     check(&[(APP_SOURCE, &generate("it.tf", "variable \"colour\" {}")), (REPLICAS, "colour = 1")], &[]);
+    let computed = generate("it.tf", "variable \"from\" {}\nmodule \"it\" { source = var.from }");
+    check(&[(APP_SOURCE, &computed), (REPLICAS, "from = \"../vpc\"")], &[]);
     let twice = (
         "-- root.hcl",
         "-- other/terragrunt.hcl\nterraform { source = \"../modules//vpc\" }\ninputs = { region = 1 }\n-- root.hcl",
