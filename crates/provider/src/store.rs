@@ -84,6 +84,13 @@ impl Providers {
     }
 }
 
+impl Site<'_> {
+    /// Readies the data directory for an `init` that the store does not stand around.
+    pub fn unlink_from_store(&self) -> io::Result<()> {
+        links::remove_others(self, std::iter::empty())
+    }
+}
+
 impl Installation<'_> {
     /// For the engine alone.
     pub fn variables(&self) -> &[(String, String)] {

@@ -10,6 +10,7 @@ use provider::{Doubt, Init, Operation, Site, StateTypes};
 use state::{Backend, StateError};
 use unit::Environment;
 
+use crate::files::At;
 use crate::job::Job;
 use crate::process::Wiring;
 use crate::{Arguments, Error, Level, Role};
@@ -76,6 +77,9 @@ impl Launch<'_> {
             Ok(installation) => environment.extend(installation.variables().iter().cloned()),
             Err(doubt) => {
                 unused(doubt);
+                if !self.arguments.asks_for_help() {
+                    site.unlink_from_store().at("remove links from", &site.data_dir)?;
+                }
                 job.share_providers(self.dir, &mut environment);
             }
         }

@@ -120,6 +120,24 @@ fn one_unit_s_upgrade_leaves_another_s_lock_file_alone() {
 }
 
 #[test]
+fn an_init_without_the_store_leaves_it_alone() {
+    with_both_engines(|engine| {
+        let lab = lab(engine, &[("a", "1.0.0"), ("b", "1.0.0")]);
+        lab.run("run --all -- init").exits(0);
+        let readme = lab.package("a").join("docs/README");
+        let written = || readme.metadata().unwrap().modified().unwrap();
+        let before = written();
+        fs::remove_file(lab.in_working_dir("a", ".terraform.lock.hcl")).unwrap();
+        lab.remove("a/.terraform.lock.hcl");
+        assert_eq!(downloads(&lab.run(&format!("{BARE} init --working-dir a"))), 1);
+        assert_eq!(written(), before);
+
+        lab.run("cache prune --keep-days 0").exits(0);
+        assert_eq!(downloads(&lab.run(&format!("{BARE} plan --working-dir b"))), 1);
+    });
+}
+
+#[test]
 fn an_init_that_fails_or_may_not_write_leaves_no_lock_file() {
     let lab = lab(Engine::Tofu, &[("a", "1.0.0"), ("b", "1.0.0"), ("c", "1.0.0")]);
     let after_a = "dependencies { paths = [\"../a\"] }";
