@@ -8,6 +8,7 @@ mod completions;
 mod dag_graph;
 mod eval;
 mod exec;
+mod explain;
 mod find;
 mod get;
 mod hcl_fmt;
@@ -84,6 +85,8 @@ pub(crate) enum Command {
     Lint(lint::Lint),
     /// Print the value of an expression
     Eval(eval::Eval),
+    /// Show the value of an input or a local, and each line that it comes from
+    Explain(explain::Explain),
     /// Show how a unit would run, or the strict controls
     #[command(subcommand)]
     Info(Info),
@@ -154,6 +157,7 @@ impl Command {
             Self::Tfstack(command) => command.run(session),
             Self::Lint(command) => command.run(session),
             Self::Eval(command) => command.run(session),
+            Self::Explain(command) => command.run(session),
             Self::Info(Info::Strict(command)) => command.run(session),
             Self::Get(command) => command.run(session),
             Self::Tree(command) => command.run(session),

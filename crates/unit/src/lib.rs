@@ -9,6 +9,7 @@ mod cycles;
 mod dependencies;
 mod discovery;
 mod disk;
+mod explain;
 mod features;
 mod fields;
 mod file;
@@ -38,6 +39,7 @@ pub use config::{
 };
 pub use dependencies::{Edge, Edges, Target};
 pub use discovery::{Because, Cause, Credentials, Discovery, Footprint, Found, Link, Search, Survey, checkout_root};
+pub use explain::{Contribution, Explanation, Role};
 pub use filter::Filters;
 pub use functions::signatures;
 pub use reads::{Placeholder, Read, UsedOutput};

@@ -123,7 +123,7 @@ fn unknown_variable<'a>(declaration: &'a str, sources: &Sources) -> Result<(&'a 
     Ok((name, Value::unknown(ty.without_optional())))
 }
 
-fn parse(label: &str, text: &str, sources: &Sources) -> Result<Expr, Diagnostics> {
+pub(super) fn parse(label: &str, text: &str, sources: &Sources) -> Result<Expr, Diagnostics> {
     let (expr, errors) = syntax::parse_expression(&sources.add(label, text));
     errors.or(expr)
 }

@@ -9,6 +9,7 @@ mod ci;
 mod command_line;
 mod contracts;
 mod eval;
+mod explain;
 mod filters;
 mod get;
 mod harness;
