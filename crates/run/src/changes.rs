@@ -110,6 +110,15 @@ impl Listener {
         }
     }
 
+    /// Files what was heard of `unit`, and of its dependencies, under the directories that `moved` gives.
+    pub fn relocate(&self, unit: &AbsPath, moved: impl Fn(&AbsPath) -> AbsPath) {
+        let mut units = self.units.lock();
+        if let Some(mut heard) = units.remove(unit) {
+            heard.used.iter_mut().for_each(|used| used.unit = moved(&used.unit));
+            units.insert(moved(unit), heard);
+        }
+    }
+
     /// Units are named from `base`.
     pub fn changes(&self, report: &Report, base: &AbsPath) -> Changes {
         let (mut heard, command) = (self.units.lock(), report.arguments.command());

@@ -1,18 +1,51 @@
 //! Where a unit will keep its state, told from its configuration before any working directory exists.
 
-use contract::Claim;
-use diag::Sources;
+use contract::{Claim, Modules};
+use diag::{Diagnostics, Sources};
 use module::is_module_file;
+use paths::AbsPath;
+use rayon::prelude::*;
 use state::{Backend, Location};
 use syntax::Block;
-use unit::{Config, Generate, Hook, IfExists, Origin};
+use unit::{Config, Generate, Hook, IfExists, Origin, Purpose};
 use value::{Marks, Value};
 
+use crate::contracts::Supplier;
 use crate::job::{Job, Preamble};
 use crate::module::label;
-use crate::{Runner, backend};
+use crate::{Arguments, Error, Missing, Runner, backend};
+
+#[derive(PartialEq, Eq)]
+pub enum StatePlace {
+    At(Location),
+    /// It has no backend.
+    WorkingDir,
+    Unknown,
+}
 
 impl Runner<'_> {
+    /// Where each of `units` keeps its state. Modules are fetched if only they can tell.
+    pub fn state_places(&self, units: &[AbsPath], arguments: &Arguments) -> Vec<Result<StatePlace, Diagnostics>> {
+        let supplier = Supplier::new(self, Missing::Fetch);
+        let modules = Modules::new(self.repository, &self.loader, &supplier);
+        let place = |unit: &AbsPath| {
+            let preamble = Preamble::new(self, unit, arguments).map_err(Error::into_diagnostics)?;
+            let request = preamble.request(self, Purpose::Rehearsal, arguments.command());
+            let config = self.repository.unit(unit, request).config()?;
+            let is_generated = config.remote_state.as_ref().is_some_and(|state| state.generate.is_some());
+            let module = (!is_generated).then(|| modules.module(&config)).flatten();
+            let has_none = is_left_to_module(&config)
+                && generates_no_backend(&config)
+                && module.as_ref().is_some_and(|module| module.settings.backend.is_none());
+            Ok(match self.claim(&config, preamble, module.as_deref()) {
+                Some(claim) => StatePlace::At(claim.location),
+                None if has_none => StatePlace::WorkingDir,
+                None => StatePlace::Unknown,
+            })
+        };
+        units.par_iter().map(place).collect()
+    }
+
     /// `None` unless the place is certain. The `module` matters only when the configuration names no backend.
     pub(crate) fn claim(
         &self,
@@ -44,6 +77,13 @@ pub(crate) fn is_left_to_module(config: &Config) -> bool {
     config.remote_state.is_none() && !config.generate.iter().any(may_hold_backend)
 }
 
+/// Whether no generated file can turn out to hold a backend once its unknown parts are known.
+fn generates_no_backend(config: &Config) -> bool {
+    config.generate.iter().all(|block| {
+        block.origin.unknown.is_none() || block.sketch.as_ref().is_some_and(|text| !text.contains("backend"))
+    })
+}
+
 fn may_hold_backend(block: &Generate) -> bool {
     !block.disable && is_module_file(&block.path) && block.contents.contains("backend")
 }
@@ -57,11 +97,7 @@ fn backend_of(config: &Config, module: Option<&module::Module>) -> Option<(Backe
             .then_some((backend, state.origin));
     }
     if is_left_to_module(config) {
-        // A generated file that is not known may hold the backend.
-        let is_whole = config.generate.iter().all(|block| {
-            block.origin.unknown.is_none() || block.sketch.as_ref().is_some_and(|text| !text.contains("backend"))
-        });
-        let block = module.filter(|_| is_whole)?.settings.backend.as_ref()?;
+        let block = module.filter(|_| generates_no_backend(config))?.settings.backend.as_ref()?;
         return Some((literal(block)?, Origin { span: block.header_span(), ..Origin::default() }));
     }
     config.generate.iter().filter(|block| may_hold_backend(block) && block.if_exists != IfExists::Skip).find_map(

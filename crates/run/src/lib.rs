@@ -35,6 +35,7 @@ mod stacks;
 mod workdir;
 
 pub use arguments::Arguments;
+pub use claims::StatePlace;
 pub use engine::TERRAGRUNT_VERSION;
 pub use error::Error;
 pub use events::{Events, Level, Origin, Role, Stream};

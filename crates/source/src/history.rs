@@ -42,13 +42,10 @@ impl History<'_> {
     pub fn changes(&self, from: Option<&str>, to: &str) -> Result<Vec<Change>, HistoryError> {
         let top = self.git(&["rev-parse", "--show-toplevel"])?;
         let top = AbsPath::new(top.trim_end()).map_err(|error| HistoryError::Git(error.to_string()))?;
-        let from = from.map_or_else(|| self.default_branch(), |name| Ok(name.to_owned()))?;
-        let (old, new) = (self.commit(&from)?, self.commit(to)?);
-        let base = self.git(&["merge-base", &old, &new]).map_err(|_| HistoryError::Unrelated(from, to.to_owned()))?;
-        let base = if base.trim_end() == new { &old } else { base.trim_end() };
+        let (base, new) = self.ends(from, to)?;
 
         // Each change is `:OLD_MODE NEW_MODE OLD_HASH NEW_HASH STATUS`, then its path.
-        let listed = self.git(&["diff-tree", "-r", "-t", "-z", "--no-renames", "--no-relative", base, &new])?;
+        let listed = self.git(&["diff-tree", "-r", "-t", "-z", "--no-renames", "--no-relative", &base, &new])?;
         let fields: Vec<&str> = listed.split('\0').collect();
         let changes = fields.as_chunks().0.iter().map(|[about, path]| Change {
             path: top.join(path),
@@ -60,6 +57,36 @@ impl History<'_> {
             is_dir: about.trim_start_matches(':').split(' ').take(2).any(|mode| mode == "040000"),
         });
         Ok(changes.collect())
+    }
+
+    /// The commit that [`changes`](Self::changes) compares `to` with.
+    pub fn base(&self, from: Option<&str>, to: &str) -> Result<String, HistoryError> {
+        Ok(self.ends(from, to)?.0)
+    }
+
+    /// Makes `dir` a checkout of `commit` that borrows the objects of this one, whose top this must be.
+    pub fn check_out(&self, commit: &str, dir: &AbsPath) -> Result<(), HistoryError> {
+        let apart = |dir: &AbsPath, arguments: &[&str]| {
+            let mut git = Command::new("git");
+            // In a hook these name the user's repository, which would then be the one to change.
+            for name in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+                git.env_remove(name);
+            }
+            output_of(git.args(arguments).current_dir(dir))
+        };
+        apart(self.0, &["clone", "--quiet", "--shared", "--no-checkout", ".", dir.as_str()])?;
+        // Configurations name their states after it.
+        if let Ok(url) = self.git(&["config", "remote.origin.url"]) {
+            apart(dir, &["config", "--", "remote.origin.url", url.trim_end()])?;
+        }
+        apart(dir, &["checkout", "--quiet", "--detach", commit]).map(drop)
+    }
+
+    fn ends(&self, from: Option<&str>, to: &str) -> Result<(String, String), HistoryError> {
+        let from = from.map_or_else(|| self.default_branch(), |name| Ok(name.to_owned()))?;
+        let (old, new) = (self.commit(&from)?, self.commit(to)?);
+        let base = self.git(&["merge-base", &old, &new]).map_err(|_| HistoryError::Unrelated(from, to.to_owned()))?;
+        Ok((if base.trim_end() == new { old } else { base.trim_end().to_owned() }, new))
     }
 
     fn default_branch(&self) -> Result<String, HistoryError> {
@@ -79,10 +106,13 @@ impl History<'_> {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String, HistoryError> {
-        let output = Command::new("git").args(arguments).current_dir(self.0).stdin(Stdio::null()).output();
-        match output.map_err(|error| HistoryError::Git(error.to_string()))? {
-            output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            output => Err(HistoryError::Git(String::from_utf8_lossy(&output.stderr).trim_end().to_owned())),
-        }
+        output_of(Command::new("git").args(arguments).current_dir(self.0))
+    }
+}
+
+fn output_of(git: &mut Command) -> Result<String, HistoryError> {
+    match git.stdin(Stdio::null()).output().map_err(|error| HistoryError::Git(error.to_string()))? {
+        output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        output => Err(HistoryError::Git(String::from_utf8_lossy(&output.stderr).trim_end().to_owned())),
     }
 }

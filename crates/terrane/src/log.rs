@@ -4,7 +4,7 @@ mod parse;
 mod template;
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
 use clap::ValueEnum;
@@ -76,6 +76,8 @@ pub(crate) struct Log {
     /// `None` for a custom format.
     preset: Option<Preset>,
     working_dir: AbsPath,
+    /// A copy of the working directory, whose units go by the same names.
+    copy: OnceLock<AbsPath>,
     absolute_paths: bool,
     allows_color: bool,
     started: Instant,
@@ -89,6 +91,7 @@ impl Log {
             template: flags.log_custom_format.clone().unwrap_or_else(preset),
             preset: flags.log_custom_format.is_none().then_some(flags.log_format),
             working_dir,
+            copy: OnceLock::new(),
             absolute_paths: flags.log_show_abs_paths,
             allows_color: !flags.refuses_color(),
             started: Instant::now(),
@@ -165,7 +168,14 @@ impl Log {
 
     /// How the user sees a unit's directory.
     pub(crate) fn name_of(&self, unit: &AbsPath) -> String {
+        let copy = self.copy.get().filter(|copy| unit.is_within(copy));
+        let original = copy.map(|copy| self.working_dir.join(&unit.relative_to(copy)));
+        let unit = original.as_ref().unwrap_or(unit);
         if self.absolute_paths { unit.to_string() } else { unit.relative_to(&self.working_dir) }
+    }
+
+    pub(crate) fn name_as_working_dir(&self, copy: &AbsPath) {
+        self.copy.get_or_init(|| copy.clone());
     }
 
     pub(crate) fn colors_stdout(&self) -> bool {

@@ -121,11 +121,13 @@ impl Filters {
 
     /// The units within `root` that a range of commits asks for, and that it has removed.
     pub fn removed_units(&self, root: &AbsPath) -> BTreeSet<AbsPath> {
-        let ranges = self.queries.iter().flatten().filter_map(|term| match &term.test {
-            Test::Changed(range) if !term.is_negated => range.changes.as_deref(),
-            _ => None,
-        });
-        ranges.flat_map(|changes| changes.removed_units(root)).collect()
+        self.queries.iter().flatten().filter_map(Term::wanted_range).flat_map(|it| it.removed_units(root)).collect()
+    }
+
+    /// The ends of each range that has [such units](Self::removed_units).
+    pub fn ranges_that_remove(&self, root: &AbsPath) -> impl Iterator<Item = (Option<&str>, &str)> {
+        let ranges = self.queries.iter().flatten().filter_map(Term::wanted_range);
+        ranges.filter(|range| !range.removed_units(root).is_empty()).map(|range| (range.from.as_deref(), &*range.to))
     }
 
     /// `...{dir}`
@@ -144,7 +146,20 @@ impl Filters {
     }
 }
 
+impl GitRange {
+    fn removed_units(&self, root: &AbsPath) -> Vec<AbsPath> {
+        self.changes.as_ref().map_or_else(Vec::new, |changes| changes.removed_units(root))
+    }
+}
+
 impl Term {
+    fn wanted_range(&self) -> Option<&GitRange> {
+        match &self.test {
+            Test::Changed(range) if !self.is_negated => Some(range),
+            _ => None,
+        }
+    }
+
     fn of(test: Test) -> Self {
         Self { is_negated: false, test, dependents: None, dependencies: None, omits_target: false }
     }

@@ -59,7 +59,7 @@ impl Run {
         Self { dir: dir.clone(), started, ended: Timestamp::now(), ending }
     }
 
-    pub(super) fn without_start(dir: &AbsPath, ending: Ending) -> Self {
+    pub fn without_start(dir: &AbsPath, ending: Ending) -> Self {
         let now = Timestamp::now();
         Self { dir: dir.clone(), started: now, ended: now, ending }
     }

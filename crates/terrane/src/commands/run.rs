@@ -2,6 +2,7 @@ mod changes;
 pub(crate) mod confirm;
 mod dependents;
 mod progress;
+mod removed;
 mod summary;
 
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use diag::Diagnostics;
 use run::queue::{Queue, Report, Verdict};
 use run::{Arguments, Error, Events, Level};
 
+use self::removed::Removed;
 use crate::failure::Outcome;
 use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
 use crate::session::Session;
@@ -74,6 +76,10 @@ impl Run {
     fn in_queue(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (session, runner, words) = (workspace.session, workspace.runner(), arguments.to_vec());
         self.scope.generate_stacks(&self.queue, workspace, &runner, &words)?;
+        let removed = match self.scope.for_removal(workspace, &words)? {
+            Some(filters) => Removed::find(&filters, workspace, &runner, arguments, &self.queue)?,
+            None => None,
+        };
         let (mut discovery, selected) = self.scope.select(workspace, &runner, &words)?;
         let queue =
             Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
@@ -83,7 +89,7 @@ impl Run {
         let is_confirmed = units.is_empty()
             || self.dependents.allow(arguments, &units, workspace, &runner)?
                 && confirm::queue(arguments, units.len(), session)?;
-        if !is_confirmed {
+        if !(is_confirmed && removed.as_ref().map_or(Ok(true), |removed| removed.confirm(workspace))?) {
             return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
         }
 
@@ -91,7 +97,10 @@ impl Run {
         if matches!(arguments.command(), "graph" | "output" | "providers" | "show" | "state" | "validate" | "version") {
             workspace.terminal.hold_data();
         }
-        let report = progress::run(&queue, workspace, &self.queue, arguments).map_err(Error::into_diagnostics)?;
+        let mut report = progress::run(&queue, workspace, &self.queue, arguments).map_err(Error::into_diagnostics)?;
+        if let Some(removed) = removed {
+            removed.run(&mut report, workspace, &self.queue).map_err(Error::into_diagnostics)?;
+        }
 
         let failed = report.runs.iter().filter(|run| run.verdict() == Verdict::Failed);
         let failed: Vec<String> = failed.map(|run| session.log.name_of(&run.dir)).collect();

@@ -27,8 +27,9 @@ pub(crate) struct FilterFlags {
     #[arg(long)]
     filter_affected: bool,
 
-    #[arg(long, hide = true)]
-    filter_allow_destroy: bool,
+    /// With plan or apply, also destroy the units that a range of commits has removed
+    #[arg(long)]
+    pub(super) filter_allow_destroy: bool,
 
     /// As --filter '{GLOB}'
     #[arg(long, value_name = "GLOB")]
@@ -111,7 +112,7 @@ impl FilterFlags {
             } else {
                 Diagnostic::warning(summary, None)
             };
-            notice.help("Terrane does not destroy removed units. Check out a commit that has it, and destroy it there.")
+            notice.help("Only `plan` and `apply` with --filter-allow-destroy destroy removed units.")
         });
         let removed: Diagnostics = removed.collect();
         removed.clone().or(())?;

@@ -78,10 +78,26 @@ impl ScopeFlags {
         } else {
             (self.filter.filters(workspace.session)?, workspace.search())
         };
-        self.filter.mention_removed(&filters, workspace.session)?;
+        if !self.destroys_removed(arguments) {
+            self.filter.mention_removed(&filters, workspace.session)?;
+        }
         let mut discovery = workspace.discover(runner, arguments, search)?;
         let selected = filters.select(&mut discovery);
         Ok((discovery, selected))
+    }
+
+    /// The filters, if the units that their ranges have removed are to be destroyed along with these `arguments`.
+    pub(crate) fn for_removal(
+        &self,
+        workspace: &Workspace,
+        arguments: &[String],
+    ) -> Result<Option<Filters>, Diagnostics> {
+        self.destroys_removed(arguments).then(|| self.filter.filters(workspace.session)).transpose()
+    }
+
+    fn destroys_removed(&self, arguments: &[String]) -> bool {
+        let is_for_changes = arguments.first().is_some_and(|command| command == "plan" || command == "apply");
+        self.filter.filter_allow_destroy && is_for_changes && !self.graph
     }
 
     fn dependents(&self, workspace: &Workspace) -> Result<(Filters, Search), Diagnostics> {

@@ -96,7 +96,108 @@ fn later_commits_of_the_default_branch_do_not_count_and_a_removed_unit_is_named(
     commit(&repo);
     repo.git("", "checkout -q change");
     repo.run("find --filter-affected").prints("live/renamed").logs("live/app/inner was removed");
-    repo.run("run --filter-affected --filter-allow-destroy -- plan").fails_with("does not destroy removed units");
+    repo.run("run --filter-affected --filter-allow-destroy -- validate").fails_with("Only `plan` and `apply`");
+}
+
+/// Units whose states lie beside the checkout, and in which `app` depends on `db`, and that on `vpc`.
+fn with_lasting_states(more: &str) -> Repo {
+    let repo = Repo::new(
+        r#"
+        -- .gitignore
+        .terragrunt-cache
+        -- root.hcl
+        terraform { source = "${get_repo_root()}/module" }
+        remote_state {
+          backend  = "local"
+          generate = { path = "backend.tf", if_exists = "overwrite" }
+          config   = { path = "${get_env("HOME")}/${basename(get_terragrunt_dir())}.tfstate" }
+        }
+        -- module/main.tf
+        resource "terraform_data" "it" {}
+        output "id" { value = terraform_data.it.id }
+        -- live/vpc/terragrunt.hcl
+        include { path = find_in_parent_folders("root.hcl") }
+        -- live/db/terragrunt.hcl
+        include { path = find_in_parent_folders("root.hcl") }
+        dependency "vpc" { config_path = "../vpc" }
+        inputs = { vpc = dependency.vpc.outputs.id }
+        -- live/app/terragrunt.hcl
+        include { path = find_in_parent_folders("root.hcl") }
+        dependency "db" { config_path = "../db" }
+        inputs = { db = dependency.db.outputs.id }
+        "#,
+    );
+    repo.write(more);
+    for line in ["init -qb main", "add -A", "commit -qm base", "checkout -qb change"] {
+        repo.git("", line);
+    }
+    repo
+}
+
+#[test]
+fn removed_units_are_destroyed_on_request_dependents_first() {
+    let repo = with_lasting_states("");
+    let holds = |unit: &str| repo.read(&format!("../home/{unit}.tfstate")).contains("terraform_data");
+    repo.run("run --all --non-interactive -- apply").exits(0);
+    repo.git("", "rm -qr live/app live/db");
+    commit(&repo);
+    let run = "run --working-dir live --filter-affected --filter-allow-destroy";
+    repo.run(&format!("{run} --report-file ../../report.csv -- plan -detailed-exitcode"))
+        .exits(2)
+        .logs("- Unit app\n- Unit db")
+        .logs("2 to destroy")
+        .shows("[db]");
+    assert!(repo.read("../report.csv").contains("\napp,"));
+    repo.run_with_input(&format!("{run} -- apply"), "n\n").exits(0).logs("Destroy everything in the 2 units");
+
+    repo.write("-- live/new/terragrunt.hcl\n-- live/new/main.tf\noutput \"a\" { value = file(\"missing\") }");
+    commit(&repo);
+    repo.run(&format!("{run} --non-interactive -- apply")).fails_with("2 units not run");
+    assert!(holds("app") && holds("db"));
+
+    repo.git("", "rm -qr live/new");
+    commit(&repo);
+    repo.run_with_input(&format!("{run} -- apply"), "y\n").exits(0).logs("2 destroyed");
+    assert_eq!(["app", "db", "vpc"].map(holds), [false, false, true]);
+}
+
+#[test]
+fn a_removed_unit_is_not_destroyed_in_doubt() {
+    let repo = with_lasting_states(
+        r#"
+        -- live/local/terragrunt.hcl
+        -- live/local/main.tf
+        -- live/by-path/terragrunt.hcl
+        remote_state {
+          backend  = "local"
+          generate = { path = "backend.tf", if_exists = "overwrite" }
+          config   = { path = "${get_env("HOME")}/${md5(get_terragrunt_dir())}" }
+        }
+        -- live/kept/terragrunt.hcl
+        include { path = find_in_parent_folders("root.hcl") }
+        prevent_destroy = true
+        -- other/terragrunt.stack.hcl
+        "#,
+    );
+    let after = |change: &str, flags: &str| {
+        repo.git("", "reset -q --hard main");
+        repo.git("", change);
+        commit(&repo);
+        repo.run(&format!("run --non-interactive --filter-affected --filter-allow-destroy {flags} -- apply"))
+    };
+    for (change, flags, reason) in [
+        ("mv live/app other/app", "--working-dir live", "app: ../other/app has the same state"),
+        ("rm -qr live/db", "", "live/db: live/app still depends on it"),
+        ("rm -qr live/local", "", "live/local: its state is local"),
+        ("rm -qr live/by-path", "", "depends on the path of the checkout"),
+        ("rm -qr other", "", "other: it was a stack"),
+        ("rm -qr live/app", "--filter !app", "live/app: a filter leaves it out"),
+        ("rm -qr live/app", "--filter !...vpc", "may leave it out"),
+        ("rm -qr live/app", "--out-dir plans", "cannot be used with saved plans"),
+    ] {
+        after(change, flags).fails_with(reason);
+    }
+    after("rm -qr live/kept", "").exits(0).logs("it sets `prevent_destroy`");
 }
 
 #[test]

@@ -43,6 +43,21 @@ impl Filters {
         selects_one(&self.queries, |term| term.test.passes_path(path, root).filter(|_| !term.follows_edges()))
     }
 
+    /// Whether the removed unit in `dir` is selected by a range, and left out by nothing. `None` when that would take
+    /// its configuration.
+    pub fn selects_removed(&self, dir: &AbsPath, root: &AbsPath) -> Option<bool> {
+        let has_say = |query: &&Query| query[0].is_negated || query.iter().any(|term| term.wanted_range().is_some());
+        selects_one(self.queries.iter().filter(has_say), |term| match &term.test {
+            Test::Changed(range) if !term.is_negated => {
+                Some(!term.omits_target && range.removed_units(root).contains(dir))
+            }
+            _ if term.follows_edges() || term.omits_target => None,
+            Test::Kind(kind) => Some(*kind == ComponentKind::Unit),
+            Test::External(is_external) => Some(!is_external),
+            test => test.passes_path(dir, root),
+        })
+    }
+
     /// Whether the stack `file` is to be generated. Only the queries that ask for stacks by their type have a say,
     /// since the others may be meant for units that are yet to appear.
     pub fn selects_stack(&self, file: &Unit, root: &AbsPath) -> bool {
