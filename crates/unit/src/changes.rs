@@ -18,6 +18,7 @@ pub struct Changes {
     /// An added or removed entry of each directory that has any.
     by_parent: FxHashMap<AbsPath, AbsPath>,
     resolved: Table<AbsPath, Resolved>,
+    linked: Table<AbsPath, Option<AbsPath>>,
 }
 
 #[derive(Clone)]
@@ -44,7 +45,7 @@ impl Changes {
             }
         }
         let by_path = changes.into_iter().map(|change| (change.path.clone(), change)).collect();
-        Self { by_path, by_owner, by_parent, resolved: Table::default() }
+        Self { by_path, by_owner, by_parent, resolved: Table::default(), linked: Table::default() }
     }
 
     /// The directories within `root` that were units, and are none now.
@@ -76,7 +77,19 @@ impl Changes {
     /// A changed file that belongs to the module, unit or stack in `dir`, and not to another below it.
     pub(crate) fn owned_by(&self, dir: &AbsPath) -> Option<AbsPath> {
         let Resolved { real, changed_step } = self.resolve(dir);
-        changed_step.or_else(|| self.by_owner.get(&real).cloned())
+        changed_step.or_else(|| self.by_owner.get(&real).cloned()).or_else(|| self.behind_links(&real))
+    }
+
+    /// A changed file that a symbolic link directly in `dir` leads to.
+    fn behind_links(&self, dir: &AbsPath) -> Option<AbsPath> {
+        if let Some(known) = self.linked.get(dir) {
+            return known;
+        }
+        let entries = dir.as_path().read_dir().into_iter().flatten().flatten();
+        let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        let changed = links.filter_map(|link| self.within(&dir.join(link.file_name().to_str()?))).min();
+        self.linked.insert(dir.clone(), changed.clone());
+        changed
     }
 
     /// A changed file at `path` or anywhere below it.

@@ -86,6 +86,23 @@ fn each_kind_of_change_reaches_its_units_and_no_others() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_counts_for_the_units_and_modules_that_link_to_it() {
+    let repo = branch(FILES);
+    for (target, link, expected) in [
+        ("versions.tf", "modules/label/versions.tf", "live/vpc"),
+        ("all.tfvars", "live/app/terraform.tfvars", "live/app"),
+    ] {
+        std::os::unix::fs::symlink(format!("../../{target}"), repo.path(link)).unwrap();
+        for text in ["# old", "# new"] {
+            repo.write(&format!("-- {target}\n{text}"));
+            commit(&repo);
+        }
+        repo.run("find --filter [HEAD~1]").prints(expected);
+    }
+}
+
 #[test]
 fn later_commits_of_the_default_branch_do_not_count_and_a_removed_unit_is_named() {
     let repo = branch(FILES);
@@ -104,7 +121,7 @@ fn with_lasting_states(more: &str) -> Repo {
     let repo = Repo::new(
         r#"
         -- .gitignore
-        .terragrunt-cache
+        .terragrunt-*
         -- root.hcl
         terraform { source = "${get_repo_root()}/module" }
         remote_state {
@@ -177,6 +194,10 @@ fn a_removed_unit_is_not_destroyed_in_doubt() {
         include { path = find_in_parent_folders("root.hcl") }
         prevent_destroy = true
         -- other/terragrunt.stack.hcl
+        unit "copy" {
+          source = "../live/vpc"
+          path   = "copy"
+        }
         "#,
     );
     let after = |change: &str, flags: &str| {
@@ -186,8 +207,9 @@ fn a_removed_unit_is_not_destroyed_in_doubt() {
         repo.run(&format!("run --non-interactive --filter-affected --filter-allow-destroy {flags} -- apply"))
     };
     for (change, flags, reason) in [
-        ("mv live/app other/app", "--working-dir live", "app: ../other/app has the same state"),
+        ("rm -qr live/app", "--working-dir live", "terragrunt.stack.hcl is not generated"),
         ("rm -qr live/db", "", "live/db: live/app still depends on it"),
+        ("mv live/app other/app", "--working-dir live", "app: ../other/app has the same state"),
         ("rm -qr live/local", "", "live/local: its state is local"),
         ("rm -qr live/by-path", "", "depends on the path of the checkout"),
         ("rm -qr other", "", "other: it was a stack"),
