@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use diag::{Diagnostics, Sources};
-use module::{Origin, Values};
+use module::{Given, Origin, Values};
 use paths::AbsPath;
 use unit::{Config, Environment, ExtraArguments};
 use value::{Type, Value};
@@ -39,12 +39,28 @@ impl Supply {
         for path in module::automatic_values_files(dir).iter().filter(|path| !path.name().starts_with('.')) {
             supply.add(&Self::of_file(path, sources));
         }
+        supply.add(&Self::passed(dir, &Environment::new(), arguments, sources));
+        supply
+    }
+
+    /// Only what `environment` and `arguments` give to an engine that runs in `dir`.
+    pub fn passed(dir: &AbsPath, environment: &Environment, arguments: &[String], sources: &Sources) -> Self {
+        let mut supply = Self::default();
+        supply.add_environment(environment);
         supply.add_arguments(arguments, |path| Some(Arc::new(Self::of_file(&dir.join(path), sources))));
         supply
     }
 
     pub fn sets(&self, variable: &str) -> bool {
-        self.values.get(variable).is_some()
+        self.get(variable).is_some()
+    }
+
+    pub fn get(&self, variable: &str) -> Option<&Given> {
+        self.values.get(variable)
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|(name, _)| name.as_str())
     }
 
     fn of_file(path: &AbsPath, sources: &Sources) -> Self {

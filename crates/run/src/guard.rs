@@ -47,7 +47,7 @@ impl Guard<'_> {
         }
         let mut refusals = Diagnostics::from_iter(self.placeholders(module, &is_supplied));
         match plan {
-            Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &is_supplied)?),
+            Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &supply)?),
             _ if self.plan_file().is_some() => {}
             _ => {
                 let misspelt = contract::misspelt_inputs(&job.config.inputs, module, is_supplied).into_iter();
@@ -62,14 +62,18 @@ impl Guard<'_> {
         self.arguments.operands().first().filter(|_| self.arguments.command() == "apply").map(String::as_str)
     }
 
+    /// The command that gives the variables their values. A saved plan has those that `plan` was given.
+    fn planning_command(&self) -> &str {
+        if self.plan_file().is_some() { "plan" } else { self.arguments.command() }
+    }
+
     fn supply(&self) -> Supply {
-        let (job, mut words) = (self.job, self.arguments.to_vec());
-        // A saved plan has the variables that `plan` was given.
-        let command = if self.plan_file().is_some() { "plan" } else { self.arguments.command() };
-        words.extend(job.complete(&Arguments::new([command])).to_vec());
+        let (job, command, mut words) = (self.job, self.planning_command(), Vec::new());
         for name in ["TF_CLI_ARGS".to_owned(), format!("TF_CLI_ARGS_{command}")] {
             words.extend(job.variable(self.environment, &name).and_then(shlex::split).unwrap_or_default());
         }
+        words.extend(job.complete(&Arguments::new([command])).to_vec());
+        words.extend(self.arguments.to_vec());
         let environments = [job.runner.environment(), &job.with_env_vars(job.environment.clone(), command)];
         Supply::in_working_dir(self.dir, &environments, &words, job.runner.repository.sources())
     }
@@ -82,9 +86,14 @@ impl Guard<'_> {
             is_mocked(value.deep_marks()) && module.variables.contains_key(name) && !is_supplied(name)
         });
         let inputs = inputs.map(|(name, _)| (format!("The input `{name}`"), config.inputs.set_by(name)));
+        let commands = [command, self.planning_command()];
+        let arguments = config.terraform.iter().flat_map(|block| &block.extra_arguments);
+        let arguments = arguments.filter(|block| block.commands.iter().any(|it| commands.contains(&it.as_str())));
         let blocks = (config.generate.iter().filter(|block| !block.disable).map(|block| ("generate", block.origin)))
             .chain(config.remote_state.iter().map(|block| ("remote_state", block.origin)))
-            .chain(self.job.extra_arguments_for(command).map(|block| ("extra_arguments", block.origin)))
+            .chain(config.terraform.iter().filter_map(|block| Some(("terraform", block.source.as_ref()?.origin))))
+            .chain(arguments.map(|block| ("extra_arguments", block.origin)))
+            .chain(self.job.hooks_before(command).map(|hook| ("before_hook", hook.origin)))
             .filter(|(_, origin)| is_mocked(origin.marks))
             .map(|(kind, origin)| (format!("This `{kind}` block"), Some(origin.span)));
         inputs.chain(blocks).map(|(what, span)| self.refuse_mock(&what, span)).collect()
@@ -94,18 +103,26 @@ impl Guard<'_> {
         let command = self.arguments.command();
         let mut refusal = Diagnostic::error(format!("{what} would give a mock to `{command}`"), span);
         let mut ways_out = Vec::new();
-        for Placeholder { dependency, span, undeclared } in &self.job.placeholders {
-            let (cause, way_out) = match undeclared {
-                Some(output) => (
+        for placeholder in &self.job.placeholders {
+            let (span, cause, way_out) = match placeholder {
+                Placeholder::Undeclared { dependency, span, output } => (
+                    span,
                     format!("the module of `{dependency}` has no output `{output}`, so its mock fills in"),
                     "Was the output renamed? Read it by the name that it has now.".to_owned(),
                 ),
-                None => (
+                Placeholder::Unapplied { dependency, span } => (
+                    span,
                     format!("`{dependency}` has not been applied"),
                     format!(
                         "Apply the dependency first. If the mock is meant for the state, name \"{command}\" in \
                          `mock_outputs_allowed_terraform_commands`."
                     ),
+                ),
+                Placeholder::Generated(span) => (
+                    span,
+                    "the stack generated this from a mock".to_owned(),
+                    "Apply the dependency that the stack file reads, and then generate or run the stack again."
+                        .to_owned(),
                 ),
             };
             refusal = refusal.related(*span, cause);

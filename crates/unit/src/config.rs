@@ -77,6 +77,13 @@ pub struct Origin {
     pub unknown: Option<Span>,
 }
 
+impl Origin {
+    /// The rendered block, with the provenance that its texts lost in decoding.
+    fn trace(&self, rendered: Value) -> Value {
+        rendered.with_marks(self.marks & Marks::PROVENANCE)
+    }
+}
+
 /// A part of a configuration that can be evaluated without the rest.
 pub(crate) trait Section: Sized {
     /// When it is evaluated, which decides what it may refer to.

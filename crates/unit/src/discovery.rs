@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::affected::{Because, Cause};
 pub use self::footprint::Footprint;
-use crate::{ComponentKind, Environment, Purpose, Read, Repository, Request, STACK_FILE, Unit};
+use crate::{ComponentKind, Environment, Purpose, Reach, Read, Repository, Request, STACK_FILE, Unit};
 
 /// Where and how to look.
 pub struct Search {
@@ -255,9 +255,10 @@ impl<'a> Discovery<'a> {
 
 impl Unit<'_> {
     /// The same unit evaluated whole, with the features of a run. What was read before a mistake still counts, and a
-    /// run of the unit reports the mistake.
+    /// run of the unit reports the mistake. It needs no credentials.
     fn for_its_reads(&self) -> Self {
-        let unit = self.repository.unit(&self.path, Request { purpose: Purpose::Locate, ..self.request });
+        let reach = self.request.reach.min(Reach::Programs);
+        let unit = self.repository.unit(&self.path, Request { purpose: Purpose::Locate, reach, ..self.request });
         if unit.is_stack() {
             drop(unit.stack());
         } else {

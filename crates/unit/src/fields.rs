@@ -67,7 +67,11 @@ impl<'a> Fields<'a> {
     pub(crate) fn value(&mut self, name: &'static str) -> Option<Value> {
         self.asked.push(name);
         let value = match self.holder {
-            Holder::Body(body) => self.errors.absorb(self.scope.evaluate(&body.attribute(name)?.value))?,
+            Holder::Body(body) => {
+                let attribute = body.attribute(name)?;
+                let marks = self.scope.restored_marks(&self.scope.file().provenance, attribute);
+                self.errors.absorb(self.scope.evaluate(&attribute.value))?.with_marks(marks)
+            }
             Holder::Object(object) => object.get(name)?.clone().with_marks(object.marks()),
         };
         self.origin.marks |= value.deep_marks();

@@ -6,12 +6,14 @@ use syntax::{Body, ExprKind, JsonBlock, JsonSchema, ObjectKey};
 
 use crate::locals::Locals;
 use crate::schema::{self, Schema};
+use crate::stack::Provenance;
 
 pub(crate) struct ConfigFile {
     pub(crate) path: AbsPath,
     pub(crate) dir: AbsPath,
     pub(crate) body: Body,
     pub(crate) locals: Locals,
+    pub(crate) provenance: Provenance,
     /// When there are any, parts of `body` are missing and further errors would only mislead.
     pub(crate) syntax_errors: Diagnostics,
     /// Blocks and attributes that do not belong.
@@ -46,7 +48,8 @@ impl ConfigFile {
             Some(schema) => schema.check(&body, &mut shape_errors),
             None => schema::check_blocks(&body, &JsonSchema::ATTRIBUTES, &|_| false, &mut shape_errors),
         }
-        Self { path: path.clone(), dir: path.dir(), locals: Locals::of(&body), body, syntax_errors, shape_errors }
+        let (locals, provenance) = (Locals::of(&body), Provenance::of(bytes));
+        Self { path: path.clone(), dir: path.dir(), locals, provenance, body, syntax_errors, shape_errors }
     }
 
     pub(crate) fn errors(&self) -> &Diagnostics {

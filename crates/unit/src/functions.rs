@@ -92,6 +92,10 @@ impl FileScope<'_> {
             return Ok(Value::unknown(Type::Dynamic));
         }
         if self.is_out_of_reach(function.signature(), args) {
+            if let ("sops_decrypt_file", Some(path)) = (function.signature().name, args.first().and_then(Value::as_str))
+            {
+                self.unit.record(Read::File(self.unit.dir.join(path)));
+            }
             self.unit.record(Read::Withheld(function.signature().name));
             return Ok(Value::unknown(Type::Dynamic));
         }

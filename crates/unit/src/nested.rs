@@ -125,7 +125,7 @@ impl<'a> Unit<'a> {
         std::iter::successors(Some(self), |unit| Some(unit.reader?.unit))
     }
 
-    fn outermost(&self) -> &Unit<'a> {
+    pub(crate) fn outermost(&self) -> &Unit<'a> {
         self.chain().last().unwrap_or(self)
     }
 

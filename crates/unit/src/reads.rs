@@ -43,12 +43,13 @@ pub struct UsedOutput {
 
 /// Why a value bears [`value::Marks::PLACEHOLDER`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Placeholder {
-    pub dependency: SmolStr,
-    /// The dependency's block.
-    pub span: Span,
-    /// The output that the dependency's module does not declare. Without one, the dependency has not been applied.
-    pub undeclared: Option<SmolStr>,
+pub enum Placeholder {
+    /// The dependency of this block has not been applied.
+    Unapplied { dependency: SmolStr, span: Span },
+    /// The module of this block's dependency does not declare the output.
+    Undeclared { dependency: SmolStr, span: Span, output: SmolStr },
+    /// A stack wrote this attribute from a mock.
+    Generated(Span),
 }
 
 impl Read {

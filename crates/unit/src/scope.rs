@@ -2,8 +2,8 @@
 
 use diag::{Diagnostic, Diagnostics};
 use eval::{Resolved, Scope};
-use syntax::{Call, Expr, Name, Reference};
-use value::{SmolStr, Value};
+use syntax::{Attribute, Call, Expr, Name, Reference};
+use value::{Marks, SmolStr, Value};
 
 use crate::file::{ConfigFile, FileRole};
 use crate::unit::Frame;
@@ -89,16 +89,22 @@ impl<'a> FileScope<'a> {
 
     pub(crate) fn read_values(self, path: &paths::AbsPath) -> Result<Value, Diagnostics> {
         let frame = Frame::new(self.unit.open(path, FileRole::Values, None)?, None);
-        evaluate_attributes(&frame.file, &self.unit.scope(&frame).at(Stage::Values))
+        let marks = |attribute: &_| self.restored_marks(&frame.file.provenance, attribute);
+        evaluate_attributes(&frame.file, &self.unit.scope(&frame).at(Stage::Values), marks)
     }
 }
 
-/// An object of the attributes of a file that has nothing else.
-pub(crate) fn evaluate_attributes(file: &ConfigFile, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+/// An object of the attributes of a file that has nothing else, each with its `marks`.
+pub(crate) fn evaluate_attributes(
+    file: &ConfigFile,
+    scope: &dyn Scope,
+    marks: impl Fn(&Attribute) -> Marks,
+) -> Result<Value, Diagnostics> {
     file.errors().clone().or(())?;
     let mut errors = Diagnostics::default();
     let evaluated = file.body.attributes.iter().filter_map(|attribute| {
-        Some((attribute.name.text.clone(), errors.absorb(eval::evaluate(&attribute.value, scope))?))
+        let value = errors.absorb(eval::evaluate(&attribute.value, scope))?;
+        Some((attribute.name.text.clone(), value.with_marks(marks(attribute))))
     });
     let object = Value::object(evaluated);
     errors.or(object)

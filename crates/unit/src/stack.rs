@@ -2,6 +2,7 @@
 
 mod files;
 mod partial;
+mod provenance;
 mod scope;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use syntax::{Attribute, Block};
 use value::Value;
 
 pub use self::files::GeneratedFile;
+pub(crate) use self::provenance::Provenance;
 use self::scope::StackScope;
 use crate::fields::{Field, Fields, Mapping};
 use crate::file::{ConfigFile, FileRole};
@@ -204,7 +206,9 @@ impl Component {
     }
 
     fn evaluate_values(&self, scope: &StackScope, file: &mut Fields) -> Option<Value> {
-        let values = file.errors.absorb(eval::evaluate(&self.block().body.attribute("values")?.value, scope))?;
+        let attribute = self.block().body.attribute("values")?;
+        let marks = scope.file.restored_marks(&self.declaration.0.provenance, attribute);
+        let values = file.errors.absorb(eval::evaluate(&attribute.value, scope))?.with_marks(marks);
         let convert = |block: &mut Fields| block.convert("values", &values).map(|Mapping(values)| values);
         if values.is_null() { None } else { file.decode_block(self.block(), convert) }
     }

@@ -224,7 +224,9 @@ impl<'a> Unit<'a> {
         let paths = self.merge::<Ordering>(layers, errors)?.paths?;
         for path in paths.iter().filter(|path| !path.text.is_empty() && !self.is_checked()) {
             if self.probe(&self.dir.join(&path.text)) != Some(eval::FileKind::Directory) {
-                errors.push(Diagnostic::error(format!("The dependency `{}` is not a directory", path.text), path.span));
+                let name =
+                    if path.is_sensitive { "with a sensitive path".to_owned() } else { format!("`{}`", path.text) };
+                errors.push(Diagnostic::error(format!("The dependency {name} is not a directory"), path.span));
             }
         }
         Some(paths)

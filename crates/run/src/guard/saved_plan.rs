@@ -3,12 +3,15 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 
+use contract::Supply;
 use diag::{Diagnostic, Sources, Span};
+use module::{Origin, Variable};
 use plugin::wire::Message;
+use unit::Environment;
 use value::{Marks, Type, Value, json, msgpack};
 use zip::ZipArchive;
 
-use super::{Guard, IsSupplied};
+use super::Guard;
 use crate::module::Module;
 use crate::process::{Judged, Wiring};
 use crate::providers::Launch;
@@ -37,7 +40,9 @@ impl SavedPlan {
     pub(super) fn read(guard: &Guard<'_>, file: &str) -> Result<Option<Self>, Error> {
         let config = &guard.job.config;
         let marks = config.inputs.entries().iter().map(|(_, value)| value.deep_marks());
-        let is_concerned = marks.chain(config.generate.iter().map(|block| block.origin.marks)).any(is_from_dependency);
+        let arguments = guard.job.extra_arguments_for("plan").map(|block| block.origin.marks);
+        let generated = config.generate.iter().map(|block| block.origin.marks);
+        let is_concerned = marks.chain(arguments).chain(generated).any(is_from_dependency);
         // The engine reports a plan that is not there.
         let Some(Ok(opened)) = is_concerned.then(|| File::open(guard.dir.join(file))) else { return Ok(None) };
         if let Some(plan) = ZipArchive::new(BufReader::new(opened)).ok().and_then(Self::decode) {
@@ -76,12 +81,12 @@ impl SavedPlan {
         Some(Self { destroys, variables, archive: None })
     }
 
-    /// A refusal for each input and generated file that a dependency would now give another value.
+    /// A refusal for each variable and generated file that a dependency would now give another value.
     pub(super) fn outdated(
         mut self,
         guard: &Guard<'_>,
         module: &Module,
-        is_supplied: IsSupplied<'_>,
+        supply: &Supply,
     ) -> Result<Vec<Diagnostic>, Error> {
         let (config, mut refusals) = (&guard.job.config, Vec::new());
         for (name, live) in config.inputs.entries().iter().filter(|(_, live)| is_from_dependency(live.deep_marks())) {
@@ -89,19 +94,13 @@ impl SavedPlan {
                 continue;
             };
             let text = inputs::text_of(guard.job, name, live)?;
-            let is_current = match planned.as_str() {
-                _ if live.is_null() => planned.is_null() || variable.default.as_ref() == Some(planned),
-                Some(planned) if variable.takes_plain_text() && planned == text => true,
-                Some(planned) if variable.takes_plain_text() => {
-                    let is_collection = live.entries().is_some() || live.elements().is_some();
-                    let texts = constant(&text).zip(constant(planned)).filter(|_| is_collection);
-                    texts.map_or(is_volatile(live), |(now, planned)| agrees(live, Some(&now), Some(&planned)))
-                }
-                _ => agrees(live, constant(&text).as_ref(), Some(planned)),
-            };
-            if !is_current && !is_supplied(name) {
+            if !is_current(variable, live, &text, planned) && !supply.sets(name) {
                 refusals.push(refusal(&format!("value of `{name}`"), config.inputs.set_by(name)));
             }
+        }
+        for (passed, span) in passed_from_dependencies(guard) {
+            let outdated = passed.variables().filter(|name| self.holds(name, module, supply) == Some(false));
+            refusals.extend(outdated.map(|name| refusal(&format!("value of `{name}`"), Some(span))));
         }
         for block in &config.generate {
             let (marks, path) = (block.origin.marks, paths::clean(&block.path));
@@ -114,6 +113,44 @@ impl SavedPlan {
             }
         }
         Ok(refusals)
+    }
+
+    /// Whether the variable `name` has the value that `supply` gives it. `None` when either has none.
+    fn holds(&self, name: &str, module: &Module, supply: &Supply) -> Option<bool> {
+        let (given, planned, variable) = (supply.get(name)?, self.variables.get(name)?, module.variables.get(name)?);
+        let live = given.value.clone().with_marks(Marks::OUTPUT);
+        Some(match given.origin {
+            Origin::Written(_) => live.is_null() || agrees(&live, Some(&live), Some(planned)),
+            Origin::Environment | Origin::CommandLine => is_current(variable, &live, live.as_str()?, planned),
+        })
+    }
+}
+
+/// The variables of each `extra_arguments` block and generated values file that rests on a dependency.
+fn passed_from_dependencies(guard: &Guard<'_>) -> Vec<(Supply, Span)> {
+    let (job, none) = (guard.job, &Environment::new());
+    let arguments = job.extra_arguments_for("plan");
+    let arguments = arguments.map(|block| (block.origin, block.env_vars.as_ref().unwrap_or(none), job.words_of(block)));
+    let files = job.config.generate.iter().filter(|block| !block.disable && block.path.contains(".tfvars"));
+    let files = files.map(|block| (block.origin, none, vec![format!("-var-file={}", block.path)]));
+    let sources = job.runner.repository.sources();
+    (arguments.chain(files))
+        .filter(|(origin, ..)| is_from_dependency(origin.marks) && !origin.marks.contains(Marks::VOLATILE))
+        .map(|(origin, environment, words)| (Supply::passed(guard.dir, environment, &words, sources), origin.span))
+        .collect()
+}
+
+/// Whether `planned` is what the engine makes of `text`, which carries `live` to `variable`.
+fn is_current(variable: &Variable, live: &Value, text: &str, planned: &Value) -> bool {
+    match planned.as_str() {
+        _ if live.is_null() => planned.is_null() || variable.default.as_ref() == Some(planned),
+        Some(planned) if variable.takes_plain_text() && planned == text => true,
+        Some(planned) if variable.takes_plain_text() => {
+            let is_collection = live.entries().is_some() || live.elements().is_some();
+            let texts = constant(text).zip(constant(planned)).filter(|_| is_collection);
+            texts.map_or(is_volatile(live), |(now, planned)| agrees(live, Some(&now), Some(&planned)))
+        }
+        _ => agrees(live, constant(text).as_ref(), Some(planned)),
     }
 }
 

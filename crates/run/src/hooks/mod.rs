@@ -65,6 +65,11 @@ impl Job<'_> {
         hooks.into_iter().any(|hook| is_for(hook, command))
     }
 
+    pub(crate) fn hooks_before<'s>(&'s self, command: &'s str) -> impl Iterator<Item = &'s Hook> {
+        let hooks = self.config.terraform.iter().flat_map(|block| &block.before_hooks);
+        hooks.filter(move |hook| is_for(hook, command))
+    }
+
     fn run_hooks(&self, hooks: &[Hook], occasion: &Occasion<'_>, failures: &mut Vec<Error>) {
         for hook in hooks.iter().filter(|hook| is_for(hook, occasion.command)) {
             if failures.is_empty() || hook.run_on_error == Some(true) {

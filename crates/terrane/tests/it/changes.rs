@@ -104,6 +104,26 @@ fn a_file_counts_for_the_units_and_modules_that_link_to_it() {
 }
 
 #[test]
+fn an_encrypted_file_counts_without_being_decrypted() {
+    let repo = branch(
+        r#"
+        -- secret.yaml
+        -- sops
+        #!/bin/sh
+        : > "${0%/*}/ran"
+        -- app/terragrunt.hcl
+        inputs = { secret = sops_decrypt_file("../secret.yaml") }
+        "#,
+    );
+    let path = format!("{}:{}", repo.path("").display(), std::env::var("PATH").unwrap());
+    repo.run(&format!("'PATH={path}' find --filter reading=secret.yaml")).prints("app");
+    repo.write("-- secret.yaml\nchanged: true");
+    commit(&repo);
+    repo.run(&format!("'PATH={path}' find --filter [main...HEAD]")).prints("app");
+    assert!(!repo.path("ran").exists());
+}
+
+#[test]
 fn later_commits_of_the_default_branch_do_not_count_and_a_removed_unit_is_named() {
     let repo = branch(FILES);
     repo.git("", "mv live/app/inner live/renamed");

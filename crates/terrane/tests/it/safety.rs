@@ -36,6 +36,13 @@ fn generate(contents: &str) -> String {
     format!("generate \"it\" {{\npath = \"it.tf\"\nif_exists = \"overwrite\"\ncontents = {contents:?}\n}}")
 }
 
+/// `extra_arguments` for `plan` alone.
+fn plan_arguments(setting: &str) -> String {
+    format!("terraform {{\nextra_arguments \"it\" {{\ncommands = [\"plan\"]\n{setting}\n}}\n}}")
+}
+
+const PASSES_ID: &str = r#"arguments = ["-var", "vpc=${dependency.vpc.outputs.id}"]"#;
+
 #[test]
 fn a_mock_never_reaches_state() {
     for reads in [READS_ID.to_owned(), generate("locals { id = \"${dependency.vpc.outputs.id}\" }")] {
@@ -45,6 +52,63 @@ fn a_mock_never_reaches_state() {
         repo.run_in("app", "output -json").prints("{}");
         repo.run_in("app", "destroy -auto-approve").exits(0);
         repo.run("run --all --non-interactive apply").exits(0);
+    }
+}
+
+#[test]
+fn a_mock_is_known_by_any_route() {
+    let shared = format!(
+        "-- app/shared.hcl\ndependency \"vpc\" {{\nconfig_path = \"../vpc\"\nmock_outputs = {{ id = \"mock\" }}\n}}\n{}\n{}",
+        generate("locals { id = \"${dependency.vpc.outputs.id}\" }"),
+        r#"remote_state = { backend = "local", config = { path = dependency.vpc.outputs.id } }"#,
+    );
+    for reads in [
+        r#"generate = read_terragrunt_config("shared.hcl").generate"#,
+        r#"inputs = { vpc = read_terragrunt_config("shared.hcl").remote_state.config.path }"#,
+        r#"inputs = { vpc = read_terragrunt_config("shared.hcl").dependency.vpc.outputs.id }"#,
+        r#"inputs = jsondecode(templatefile("it.tpl", { id = jsonencode(dependency.vpc.outputs.id) }))"#,
+        r#"terraform { source = "${get_terragrunt_dir()}/../${replace(dependency.vpc.outputs.id, "mock", "vpc")}" }"#,
+        r#"terraform {
+          before_hook "it" {
+            commands = ["apply"]
+            execute  = ["sh", "-c", "echo 'vpc = \"${dependency.vpc.outputs.id}\"' > it.auto.tfvars"]
+          }
+        }"#,
+    ] {
+        let repo = repo("", &format!("{reads}\n{shared}\n-- app/it.tpl\n{{\"vpc\": ${{id}}}}"));
+        repo.run_in("app", APPLY).fails_with("would give a mock to `apply`");
+    }
+    let repo = repo("", &plan_arguments(PASSES_ID));
+    repo.run_in("app", "plan -out=saved").exits(0);
+    repo.run_in("app", "apply saved").fails_with("would give a mock to `apply`");
+}
+
+#[test]
+fn a_mock_is_known_in_what_a_stack_generates() {
+    for (reads, gives, unit) in [
+        ("inputs = { vpc = values.vpc }", "values = { vpc = local.id }", "it"),
+        ("", "autoinclude { inputs = { vpc = local.id } }", "it"),
+        ("inputs = values", "values = { vpc = local.id }", "it/.terragrunt-stack/it"),
+    ] {
+        let (kind, source) = if unit == "it" { ("unit", "app") } else { ("stack", "inner") };
+        let repo = repo("", "");
+        repo.write(&format!("-- shared/it.hcl\n{}", repo.read("app/terragrunt.hcl")));
+        repo.write(&format!(
+            "-- app/terragrunt.hcl\n{reads}\n\
+             -- inner/terragrunt.stack.hcl\nunit \"it\" {{\nsource = \"../app\"\npath = \"it\"\nvalues = values\n}}\n\
+             -- live/terragrunt.stack.hcl\n\
+             locals {{ id = read_terragrunt_config(\"../shared/it.hcl\").dependency.vpc.outputs.id }}\n\
+             {kind} \"it\" {{\nsource = \"../{source}\"\npath = \"it\"\n{gives}\n}}"
+        ));
+        let unit = format!("live/.terragrunt-stack/{unit}");
+        repo.run_in("live", "stack generate").exits(0);
+        repo.run_in(&unit, "plan -out=saved").exits(0);
+        repo.run_in(&unit, APPLY).fails_with("the stack generated this from a mock");
+        repo.run_in("live", "stack run apply --non-interactive").fails_with("would give a mock to `apply`");
+        repo.run_in("vpc", APPLY).exits(0);
+        repo.run_in("live", "stack generate").exits(0);
+        repo.run_in(&unit, "apply saved").fails_with("outdated value of `vpc`");
+        repo.run_in("live", "stack run apply --non-interactive").exits(0).shows("vpc-1");
     }
 }
 
@@ -97,6 +161,9 @@ fn a_saved_plan_must_hold_the_live_outputs() {
         (encrypted, READS_ID.to_owned(), "outdated value of `vpc`"),
         ("", "inputs = { tags = { vpc = dependency.vpc.outputs.id } }".to_owned(), "outdated value of `tags`"),
         ("", generate("locals { id = \"${dependency.vpc.outputs.id}\" }"), "outdated text of `it.tf`"),
+        ("", generate("vpc = \"${dependency.vpc.outputs.id}\"").replace("it.tf", "it.auto.tfvars"), "value of `vpc`"),
+        ("", plan_arguments(PASSES_ID), "outdated value of `vpc`"),
+        ("", plan_arguments("env_vars = { TF_VAR_tags = jsonencode(dependency.vpc.outputs) }"), "value of `tags`"),
     ] {
         let repo = repo("", &reads);
         let app = |line: &str| repo.run_in("app", &format!("{environment} {line}"));
@@ -192,6 +259,17 @@ fn a_sensitive_output_stays_out_of_logs_and_errors() {
             "-- app/terragrunt.hcl\ndependency \"vpc\" {{ config_path = \"../vpc\" }}\ninputs = {{ other = {input} }}"
         ));
         let output = repo.run_in("app", "plan --log-level trace").exits(status);
+        assert!(!output.to_string().contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
+fn a_sensitive_path_stays_out_of_errors() {
+    for block in [
+        r#"dependencies { paths = [sensitive(lower("HUNTER2"))] }"#,
+        r#"dependency "it" { config_path = sensitive(lower("HUNTER2")) }"#,
+    ] {
+        let output = Repo::new(&format!("-- main.tf\n-- terragrunt.hcl\n{block}")).run("plan").fails_with("is not a");
         assert!(!output.to_string().contains("hunter2"), "{output}");
     }
 }

@@ -1,7 +1,7 @@
 //! `dependency` blocks, which read another unit's outputs, and the `dependencies` block, which only orders.
 
 use diag::Span;
-use value::{Type, Value};
+use value::{Marks, Type, Value};
 
 use super::{Merge, Origin, Section, by_name, merge_by_name, named, render};
 use crate::fields::Fields;
@@ -34,6 +34,7 @@ pub struct DependencyPath {
     pub span: Span,
     /// When it is not, because it waits for outputs, the text is empty.
     pub(crate) is_known: bool,
+    pub(crate) is_sensitive: bool,
 }
 
 impl Dependency {
@@ -137,7 +138,12 @@ impl DependencyPath {
             dependency.reject("config_path", format!("It must be a string, not {}.", value.describe()));
         }
         let text = value.as_str().unwrap_or_default().to_owned();
-        Some(Self { text, span: dependency.span("config_path"), is_known: value.is_known() })
+        Some(Self {
+            text,
+            span: dependency.span("config_path"),
+            is_known: value.is_known(),
+            is_sensitive: value.is_sensitive(),
+        })
     }
 
     pub(crate) fn render_all(paths: Option<&[Self]>) -> Value {
@@ -171,12 +177,13 @@ impl Section for Ordering {
     fn decode(file: &mut Fields) -> Option<Self> {
         let paths = file.block("dependencies", |block| {
             let (texts, span) = (block.required::<Vec<String>>("paths"), block.span("paths"));
-            let is_known = block.finish().unknown.is_none();
+            let origin = block.finish();
+            let (is_known, is_sensitive) = (origin.unknown.is_none(), origin.marks.contains(Marks::SENSITIVE));
             // A list that is unknown as a whole decodes as empty, so one path stands for it.
             let texts = if texts.is_empty() && !is_known { vec![String::new()] } else { texts };
             texts
                 .into_iter()
-                .map(|text| DependencyPath { is_known: is_known || !text.is_empty(), text, span })
+                .map(|text| DependencyPath { is_known: is_known || !text.is_empty(), text, span, is_sensitive })
                 .collect()
         });
         let edge = |block: &mut Fields| {

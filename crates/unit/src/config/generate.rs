@@ -111,7 +111,7 @@ impl Generate {
 
     pub(crate) fn render_all(blocks: &[Self]) -> Value {
         by_name(blocks, |block| {
-            render! {
+            block.origin.trace(render! {
                 "path": block.path,
                 "contents": block.contents,
                 "if_exists": block.if_exists,
@@ -120,7 +120,7 @@ impl Generate {
                 "disable_signature": block.disable_signature,
                 "disable": block.disable,
                 "hcl_fmt": block.hcl_fmt,
-            }
+            })
         })
     }
 }

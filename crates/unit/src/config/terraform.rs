@@ -105,7 +105,7 @@ impl Section for Terraform {
 impl Terraform {
     pub(crate) fn render(&self) -> Value {
         let always = [
-            ("source", self.source.as_ref().map(|source| source.address.clone()).render()),
+            ("source", self.source.as_ref().map_or_else(|| None::<String>.render(), ModuleSource::render)),
             ("include_in_copy", self.include_in_copy.render()),
             ("exclude_from_copy", self.exclude_from_copy.render()),
             ("copy_terraform_lock_file", self.copy_terraform_lock_file.render()),
@@ -127,6 +127,10 @@ impl ModuleSource {
         let address = terraform.optional("source");
         let origin = Origin { span: terraform.span("source"), ..terraform.origin() };
         address.or(origin.unknown.map(|_| String::new())).map(|address| Self { address, origin })
+    }
+
+    fn render(&self) -> Value {
+        self.origin.trace(self.address.render())
     }
 }
 
@@ -154,14 +158,14 @@ impl ExtraArguments {
     }
 
     fn render(&self) -> Value {
-        render! {
+        self.origin.trace(render! {
             "name": self.name,
             "commands": self.commands,
             "arguments": self.arguments,
             "required_var_files": self.required_var_files,
             "optional_var_files": self.optional_var_files,
             "env_vars": self.env_vars,
-        }
+        })
     }
 }
 
@@ -208,6 +212,6 @@ impl Hook {
             ("working_dir", self.working_dir.render()),
             ("suppress_stdout", self.suppress_stdout.render()),
         ];
-        Value::object(shared.into_iter().chain(own))
+        self.origin.trace(Value::object(shared.into_iter().chain(own)))
     }
 }

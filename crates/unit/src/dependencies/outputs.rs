@@ -225,7 +225,7 @@ fn state_of(block: &Dependency, target: &Target, fetched: &Fetched) -> Result<Op
         Target::Missing(path) => {
             let error =
                 Diagnostic::error(format!("The dependency `{}` is not a unit", block.name), block.config_path.span);
-            Err(error.help(format!("There is no {path}")).into())
+            Err(if block.config_path.is_sensitive { error } else { error.help(format!("There is no {path}")) }.into())
         }
         Target::Stack(units) => {
             let mut all = Value::empty_object();

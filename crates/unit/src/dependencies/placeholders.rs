@@ -15,10 +15,14 @@ const WRITING: [&str; 3] = ["apply", "import", "refresh"];
 impl Unit<'_> {
     /// For mocks that stand in for all the outputs of `units`.
     pub(super) fn marks_of_stand_in(&self, block: &Dependency, units: &[AbsPath]) -> Result<Marks, Diagnostics> {
-        let is_listed = block.mock_outputs_allowed_terraform_commands.as_ref().is_some_and(|list| !list.is_empty());
-        let Some(source) = self.source_for(&WRITING).filter(|_| !is_listed) else { return Ok(Marks::NONE) };
+        let mut listed = block.mock_outputs_allowed_terraform_commands.iter().flatten();
+        let is_meant = listed.any(|command| WRITING.contains(&command.as_str()));
+        let Some(source) = self.source_for(&WRITING).filter(|_| !is_meant) else { return Ok(Marks::NONE) };
         let applied = units.iter().map(|unit| source.is_applied(unit)).collect::<Result<Vec<_>, _>>()?;
-        Ok(if applied.is_empty() || applied.contains(&false) { self.placeholder(block, None) } else { Marks::NONE })
+        if !applied.is_empty() && !applied.contains(&false) {
+            return Ok(Marks::NONE);
+        }
+        Ok(self.placeholder(Placeholder::Unapplied { dependency: block.name.as_str().into(), span: block.origin.span }))
     }
 
     /// The outputs, for a reference that reads the one that is `wanted`, or else any.
@@ -39,23 +43,31 @@ impl Unit<'_> {
         });
         let Some(declared) = declared else { return Some(outputs.clone()) };
         Some(Value::object(entries(outputs).map(|(name, output)| {
-            let is_stale = is_suspect(&name, &output) && !declared.contains(&name);
-            let marks = if is_stale { self.placeholder(block, Some(name.clone())) } else { Marks::NONE };
+            if !is_suspect(&name, &output) || declared.contains(&name) {
+                return (name, output);
+            }
+            let (dependency, span) = (block.name.as_str().into(), block.origin.span);
+            let marks = self.placeholder(Placeholder::Undeclared { dependency, span, output: name.clone() });
             (name, output.with_marks(marks))
         })))
     }
 
-    /// The source of outputs, if the engine is to run one of `commands`.
+    pub(crate) fn may_write_state(&self) -> bool {
+        self.source_for(&WRITING).is_some()
+    }
+
+    /// The source of outputs, if the engine is to run one of `commands`. What a stack generates may serve any.
     fn source_for(&self, commands: &[&str]) -> Option<&dyn Outputs> {
         match self.request.purpose {
-            Purpose::Run(source) if commands.contains(&self.request.command()) => Some(source),
+            Purpose::Run(source) if commands.contains(&self.request.command()) || self.outermost().is_stack() => {
+                Some(source)
+            }
             _ => None,
         }
     }
 
-    fn placeholder(&self, block: &Dependency, undeclared: Option<SmolStr>) -> Marks {
-        let (dependency, span) = (block.name.as_str().into(), block.origin.span);
-        self.record(Read::Placeholder(Placeholder { dependency, span, undeclared }));
+    pub(crate) fn placeholder(&self, reason: Placeholder) -> Marks {
+        self.record(Read::Placeholder(reason));
         Marks::PLACEHOLDER
     }
 }

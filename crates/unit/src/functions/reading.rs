@@ -6,7 +6,7 @@ use eval::functions::{Context, Dialect, find_files};
 use eval::{Constant, Files};
 use paths::AbsPath;
 use pattern::{Glob, GlobDialect};
-use value::{Value, json};
+use value::{Marks, Value, json};
 
 use super::Caller;
 use crate::file::{ConfigFile, FileRole};
@@ -70,7 +70,8 @@ fn variables_as_json(caller: &Caller, path: &AbsPath, bytes: &[u8]) -> Result<Va
         |reason: &dyn ToString| diag::Diagnostic::error(format!("Cannot use {path}"), None).help(reason.to_string());
     if !path.name().ends_with("json") {
         let file = ConfigFile::parse(path, bytes, FileRole::Values, caller.unit.repository.sources());
-        return Ok(json::to_string(&evaluate_attributes(&file, &Constant)?).map_err(|error| invalid(&error))?.into());
+        let variables = evaluate_attributes(&file, &Constant, |_| Marks::NONE)?;
+        return Ok(json::to_string(&variables).map_err(|error| invalid(&error))?.into());
     }
     let text = str::from_utf8(bytes).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
     match json::parse(text).map_err(|error| invalid(&error))?.entries() {

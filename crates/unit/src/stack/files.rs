@@ -7,11 +7,12 @@ use syntax::{Attribute, Block, Body};
 use value::{Marks, hcl};
 
 use super::partial::Partial;
+use super::provenance::{ANY, note};
 use super::scope::{StackScope, child_name};
 use super::{Component, ComponentKind};
 use crate::{AUTOINCLUDE_FILE, STACK_AUTOINCLUDE_FILE, Stack, Unit, VALUES_FILE};
 
-const HEADER: &str = "# Generated from a terragrunt.stack.hcl. Changes made here are lost.\n";
+pub(super) const HEADER: &str = "# Generated from a terragrunt.stack.hcl. Changes made here are lost.\n";
 
 /// How these files begin, whichever tool wrote them.
 const SIGNATURES: [&str; 3] =
@@ -77,8 +78,10 @@ fn values_file(component: &Component) -> Result<Option<GeneratedFile>, Diagnosti
     if !values.is_wholly_known() {
         return Err(refusal(format!("The values of `{}` are not known yet", component.name)).into());
     }
-    let mut text = String::new();
-    for (key, value) in values.entries().unwrap_or_default() {
+    let entries = values.entries().unwrap_or_default();
+    let mut text: String =
+        entries.iter().filter_map(|(key, value)| note(key, values.marks() | value.deep_marks())).collect();
+    for (key, value) in entries {
         if !syntax::is_identifier(key) {
             let help = "Each key becomes an attribute of the values file: use letters, digits, `_` and `-`.";
             return Err(refusal(format!("{} cannot be a key of `values`", syntax::quote(key))).help(help).into());
@@ -114,7 +117,7 @@ fn autoinclude_file(component: &Component, scope: &StackScope) -> Result<Option<
         let error = Diagnostic::error("This `autoinclude` cannot be written as a file", block.header_span());
         return Err(error.help("It must be in HCL's native syntax.").into());
     }
-    Ok(Some(GeneratedFile::new(name, &text, marks)))
+    Ok(Some(GeneratedFile::new(name, &(note(ANY, marks).unwrap_or_default() + &text), marks)))
 }
 
 struct Writer<'a> {
