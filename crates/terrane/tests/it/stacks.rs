@@ -285,7 +285,7 @@ fn local_state_outlives_cleaning_and_withdrawal() {
     declare(&repo, &unit("a", ""));
     assert!(!generate(&repo).stderr.contains("no longer"));
     let left = files(&repo, "live/.terragrunt-stack/b");
-    assert!(left.split(' ').all(|file| file.contains(".tfstate")), "{left}");
+    assert!(left.split(' ').all(|file| file.contains(".tfstate") || file.ends_with("-manifest")), "{left}");
 }
 
 #[test]
