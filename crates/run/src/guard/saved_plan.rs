@@ -7,7 +7,7 @@ use contract::Supply;
 use diag::{Diagnostic, Sources, Span};
 use module::{Origin, Variable};
 use plugin::wire::Message;
-use unit::Environment;
+use unit::{Environment, Inputs};
 use value::{Marks, Type, Value, json, msgpack};
 use zip::ZipArchive;
 
@@ -39,7 +39,7 @@ impl SavedPlan {
     /// `None` when nothing in the unit comes from a dependency, or the plan cannot be read.
     pub(super) fn read(guard: &Guard<'_>, file: &str) -> Result<Option<Self>, Error> {
         let config = &guard.job.config;
-        let marks = config.inputs.entries().iter().map(|(_, value)| value.deep_marks());
+        let marks = inputs_from_dependencies(&config.inputs).map(|(_, value)| value.deep_marks());
         let arguments = guard.job.extra_arguments_for("plan").map(|block| block.origin.marks);
         let generated = config.generate.iter().map(|block| block.origin.marks);
         let is_concerned = marks.chain(arguments).chain(generated).any(is_from_dependency);
@@ -89,12 +89,12 @@ impl SavedPlan {
         supply: &Supply,
     ) -> Result<Vec<Diagnostic>, Error> {
         let (config, mut refusals) = (&guard.job.config, Vec::new());
-        for (name, live) in config.inputs.entries().iter().filter(|(_, live)| is_from_dependency(live.deep_marks())) {
+        for (name, live) in inputs_from_dependencies(&config.inputs) {
             let (Some(planned), Some(variable)) = (self.variables.get(name), module.variables.get(name)) else {
                 continue;
             };
-            let text = inputs::text_of(guard.job, name, live)?;
-            if !is_current(variable, live, &text, planned) && !supply.sets(name) {
+            let text = inputs::text_of(guard.job, name, &live)?;
+            if !is_current(variable, &live, &text, planned) && !supply.sets(name) {
                 refusals.push(refusal(&format!("value of `{name}`"), config.inputs.set_by(name)));
             }
         }
@@ -124,6 +124,18 @@ impl SavedPlan {
             Origin::Environment | Origin::CommandLine => is_current(variable, &live, live.as_str()?, planned),
         })
     }
+}
+
+/// Also those that refer to a dependency and now do without it, as when `try` falls back for an output that is gone.
+fn inputs_from_dependencies(inputs: &Inputs) -> impl Iterator<Item = (&str, Value)> {
+    inputs.entries().iter().filter_map(|(name, value)| {
+        if is_from_dependency(value.deep_marks()) {
+            return Some((name.as_str(), value.clone()));
+        }
+        let refers =
+            eval::references(inputs.written(&[name])?.expr?).into_iter().any(|it| it.root.text == "dependency");
+        refers.then(|| (name.as_str(), value.clone().with_marks(Marks::OUTPUT)))
+    })
 }
 
 /// The variables of each `extra_arguments` block and generated values file that rests on a dependency.

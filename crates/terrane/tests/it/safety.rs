@@ -162,6 +162,7 @@ fn a_saved_plan_must_hold_the_live_outputs() {
         ("", "inputs = { tags = { vpc = dependency.vpc.outputs.id } }".to_owned(), "outdated value of `tags`"),
         ("", generate("locals { id = \"${dependency.vpc.outputs.id}\" }"), "outdated text of `it.tf`"),
         ("", generate("vpc = \"${dependency.vpc.outputs.id}\"").replace("it.tf", "it.auto.tfvars"), "value of `vpc`"),
+        ("", r#"inputs = { vpc = try(dependency.vpc.outputs.old, "own") }"#.to_owned(), "outdated value of `vpc`"),
         ("", plan_arguments(PASSES_ID), "outdated value of `vpc`"),
         ("", plan_arguments("env_vars = { TF_VAR_tags = jsonencode(dependency.vpc.outputs) }"), "value of `tags`"),
     ] {
