@@ -1,92 +1,31 @@
-//! Times Terrane against the tool that it replaces, on inputs made for the purpose under `target`.
+//! Times Terrane on inputs that are made for the purpose under `target`.
+
+mod get;
+mod migrate;
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
-use crate::tools::{self, Toolbox, executable};
+use crate::tools::executable;
 use crate::{cargo, run};
 
-const ROOTS: usize = 50;
-const MODULES: usize = 5;
-const COMMITS: usize = 20;
-const FILES: usize = 10;
-const GOAL: f64 = 10.0;
-
-/// Roots that all call the same git modules by a tag. Both tools start with nothing installed and nothing stored.
-pub(crate) fn get(workspace: &Path, terrane: Option<&str>) -> Result<()> {
-    let path = Toolbox::from_environment()?.path_with(&[tools::TOFU, tools::GIT])?;
-    let terrane = match terrane {
-        Some(given) => std::path::absolute(given)?,
-        None => {
-            run(cargo().args(["build", "--release", "--package", "terrane"]).current_dir(workspace))?;
-            workspace.join("target/release").join(executable("terrane"))
-        }
+pub(crate) fn bench(workspace: &Path, name: &str, terrane: Option<&str>) -> Result<()> {
+    let benchmark = match name {
+        "get" => get::bench,
+        "migrate" => migrate::bench,
+        _ => bail!("there is no benchmark `{name}`"),
     };
-    let dir = workspace.join("target/bench-get");
+    let terrane = terrane.map_or_else(|| build(workspace), |given| Ok(std::path::absolute(given)?))?;
+    let dir = workspace.join(format!("target/bench-{name}"));
     if dir.exists() {
         fs::remove_dir_all(&dir).with_context(|| format!("cannot remove {}", dir.display()))?;
     }
-    let command = |program: &Path, dir: &Path| {
-        let mut command = Command::new(program);
-        command.current_dir(dir).env("PATH", &path).env("CHECKPOINT_DISABLE", "1").stdout(Stdio::null());
-        command
-    };
-    let calls = (0..MODULES).map(|index| publish(&dir, index, |dir| command(Path::new("git"), dir)));
-    let calls = calls.collect::<Result<String>>()?;
-    let roots: Vec<_> = (0..ROOTS).map(|index| format!("root{index}")).collect();
-    let time = |name: &str, install: &dyn Fn(&Path) -> Result<()>| -> Result<Duration> {
-        let dir = dir.join(name);
-        for root in &roots {
-            fs::create_dir_all(dir.join(root))?;
-            fs::write(dir.join(root).join("main.tf"), &calls)?;
-        }
-        let started = Instant::now();
-        install(&dir)?;
-        let taken = started.elapsed();
-        for root in roots.iter().step_by(ROOTS - 1) {
-            run(command(Path::new("tofu"), &dir.join(root)).arg("validate"))?;
-        }
-        Ok(taken)
-    };
-    let get = |dir: &Path, roots: &[String]| {
-        let mut get = command(&terrane, dir);
-        run(get.args(["get", "--log-level=warn"]).args(roots).env("TERRANE_CACHE_DIR", dir.join("store")))
-    };
-
-    let theirs = time("tofu", &|dir| {
-        roots.iter().try_for_each(|root| run(command(Path::new("tofu"), &dir.join(root)).arg("get")))
-    })?;
-    let singly = time("singly", &|dir| roots.chunks(1).try_for_each(|root| get(dir, root)))?;
-    let together = time("together", &|dir| get(dir, &roots))?;
-    eprintln!("{ROOTS} roots, {MODULES} git modules, from cold");
-    for (name, taken) in [("tofu get in each", theirs), ("terrane get in each", singly), ("terrane get *", together)] {
-        eprintln!("{name:20}{taken:>10.2?}{:>7.1}x", theirs.div_duration_f64(taken));
-    }
-    ensure!(theirs.div_duration_f64(together) >= GOAL, "the goal is {GOAL}x");
-    Ok(())
+    benchmark(&terrane, &dir)
 }
 
-/// Makes a module's repository, and gives a call of it.
-fn publish(dir: &Path, index: usize, git: impl Fn(&Path) -> Command) -> Result<String> {
-    let dir = dir.join(format!("origins/module{index}"));
-    fs::create_dir_all(&dir)?;
-    let git = |arguments: &[&str]| {
-        run(git(&dir).args(["-c", "user.name=b", "-c", "user.email=b@example.com"]).args(arguments))
-    };
-    git(&["init", "--quiet"])?;
-    for commit in 0..COMMITS {
-        let file = commit % FILES;
-        let variable =
-            |line| format!("variable \"v{file}_{line}\" {{\n  type    = number\n  default = {commit}\n}}\n\n");
-        fs::write(dir.join(format!("part{file}.tf")), (0..40).map(variable).collect::<String>())?;
-        git(&["add", "."])?;
-        git(&["commit", "--quiet", "--message=change"])?;
-    }
-    git(&["tag", "v1.0.0"])?;
-    let path = dir.display().to_string().replace('\\', "/");
-    Ok(format!("module \"m{index}\" {{\n  source = \"git::file:///{}?ref=v1.0.0\"\n}}\n", path.trim_start_matches('/')))
+fn build(workspace: &Path) -> Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--package", "terrane"]).current_dir(workspace))?;
+    Ok(workspace.join("target/release").join(executable("terrane")))
 }

@@ -15,9 +15,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::tools::Toolbox;
 
 const USAGE: &str = "\
-cargo xtask demo            build Terrane and apply a copy of examples/
-cargo xtask bench get [BIN] time a release build, or BIN, against `tofu get`
-cargo xtask test [ARGS]     run every test; ARGS go to `cargo test` in place of `--workspace`";
+cargo xtask demo             build Terrane and apply a copy of examples/
+cargo xtask bench NAME [BIN] time a release build, or BIN; NAME is `get` or `migrate`
+cargo xtask test [ARGS]      run every test; ARGS go to `cargo test` in place of `--workspace`";
 
 /// What the demo shows, and how. The long output comes first, so that the rest stays on the screen.
 const TOUR: [(&str, &str); 4] = [
@@ -43,8 +43,8 @@ fn dispatch(arguments: &[String]) -> Result<()> {
     match arguments {
         [command] if command == "demo" => demo(root),
         [command, rest @ ..] if command == "test" => test(root, rest),
-        [command, name, binary @ ..] if command == "bench" && name == "get" => {
-            bench::get(root, binary.first().map(String::as_str))
+        [command, name, binary @ ..] if command == "bench" => {
+            bench::bench(root, name, binary.first().map(String::as_str))
         }
         _ => bail!("expected a command\n\n{USAGE}"),
     }
