@@ -12,18 +12,20 @@ use crate::workdir::Workdir;
 /// A reason to ask the engine.
 pub(crate) type Doubt = Box<dyn std::error::Error>;
 
+type Question<T> = fn(&Snapshot) -> Result<T, StateError>;
+
 impl Job<'_> {
     /// The outputs in the state that `remote_state` names. The working directory need not exist.
     pub(super) fn configured_outputs(&self) -> Result<Value, Doubt> {
-        outputs_in(self.configured_state()?)
+        Ok(self.configured_state(Snapshot::outputs)?.unwrap_or_else(Value::empty_object))
     }
 
     /// The outputs in the state that the module in a prepared working directory uses.
     pub(super) fn module_outputs(&self, workdir: &Workdir) -> Result<Value, Doubt> {
-        outputs_in(self.module_state(workdir)?)
+        Ok(self.module_state(workdir, Snapshot::outputs)?.unwrap_or_else(Value::empty_object))
     }
 
-    pub(super) fn configured_state(&self) -> Result<Option<Snapshot>, Doubt> {
+    pub(super) fn configured_state<T>(&self, ask: Question<T>) -> Result<Option<T>, Doubt> {
         let remote_state = self.config.remote_state.as_ref().ok_or("there is no `remote_state`")?;
         if remote_state.encryption.as_ref().is_some_and(|settings| settings.members().next().is_some()) {
             return Err("the state is encrypted".into());
@@ -33,10 +35,10 @@ impl Job<'_> {
         if remote_state.generate.is_none() && backend.kind == "local" && backend.settings.get("path").is_none() {
             return Err("the module may say where the state is".into());
         }
-        self.read_state(&backend, &dir)
+        self.read_state(&backend, &dir, ask)
     }
 
-    pub(super) fn module_state(&self, workdir: &Workdir) -> Result<Option<Snapshot>, Doubt> {
+    pub(super) fn module_state<T>(&self, workdir: &Workdir, ask: Question<T>) -> Result<Option<T>, Doubt> {
         for command in ["init", "output"] {
             if self.has_hooks_for(command) || self.extra_arguments_for(command).next().is_some() {
                 return Err(format!("`{command}` has hooks or extra arguments").into());
@@ -47,10 +49,11 @@ impl Job<'_> {
             return Err("the state is encrypted".into());
         }
         let backend = backend::in_effect(&module, self.config.remote_state.as_ref());
-        self.read_state(&backend.ok_or("only the engine can tell the module's backend")?, &workdir.dir)
+        self.read_state(&backend.ok_or("only the engine can tell the module's backend")?, &workdir.dir, ask)
     }
 
-    fn read_state(&self, backend: &Backend, dir: &AbsPath) -> Result<Option<Snapshot>, Doubt> {
+    /// `None` when there is definitely no state.
+    fn read_state<T>(&self, backend: &Backend, dir: &AbsPath, ask: Question<T>) -> Result<Option<T>, Doubt> {
         if self.runner.settings.no_direct_state {
             return Err("reading states is switched off".into());
         }
@@ -74,7 +77,7 @@ impl Job<'_> {
             _ => format!("{location}: {error}"),
         };
         if let Some(state) = store.read().map_err(explain)? {
-            return Ok(Some(state));
+            return Ok(Some(ask(&state).map_err(explain)?));
         }
         let is_seed = |path: &AbsPath| path.is_within(dir) && self.dir.join(&path.relative_to(dir)).as_path().exists();
         let awaits_seed = matches!(&location, Location::File(path) if is_seed(path));
@@ -96,8 +99,4 @@ impl Job<'_> {
         };
         Ok(backend.store(Place { working_dir: dir, workspace, client: &client })?)
     }
-}
-
-fn outputs_in(state: Option<Snapshot>) -> Result<Value, Doubt> {
-    Ok(state.map_or(Ok(Value::empty_object()), |state| state.outputs())?)
 }

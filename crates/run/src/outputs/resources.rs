@@ -17,21 +17,22 @@ impl Runner<'_> {
 
 impl OutputReader<'_> {
     pub(super) fn holds_resources(&self, unit: &AbsPath) -> Result<bool, Error> {
-        let tell = |state: Option<Snapshot>| state.map_or(Some(false), |state| state.holds_resources());
-        if let Some(answer) = self.backend_of(unit)?.and_then(|job| tell(job.configured_state().ok()?)) {
+        let ask = |state: &Snapshot| Ok(state.holds_resources());
+        let tell = |answer: Option<Option<bool>>| answer.unwrap_or(Some(false));
+        if let Some(answer) = self.backend_of(unit)?.and_then(|job| tell(job.configured_state(ask).ok()?)) {
             return Ok(answer);
         }
         let pull = Arguments::new(["state", "pull"]);
         let mut job = Job::start(self.runner, unit, &pull, self.typed_command)?;
         job.is_background = true;
         let workdir = job.prepare()?;
-        if let Some(answer) = job.module_state(&workdir).ok().and_then(tell) {
+        if let Some(answer) = job.module_state(&workdir, ask).ok().and_then(tell) {
             return Ok(answer);
         }
         let printed = job.capture(&workdir, &pull)?;
         // Where there is no state, the engine prints none.
         let state = printed.iter().position(|&byte| byte == b'{').map(|start| Snapshot::read(&printed[start..]));
         let unreadable = || Diagnostic::error(format!("Cannot read the state of {}", job.dir), None).into();
-        state.transpose().ok().and_then(tell).ok_or_else(unreadable)
+        state.map(|state| ask(&state?)).transpose().ok().and_then(tell).ok_or_else(unreadable)
     }
 }

@@ -31,7 +31,10 @@ fn remote_state(kind: &str, config: &str) -> String {
 
 /// The type and value of the outputs of `a`, as `app` sees them.
 fn outputs(repo: &Repo, variables: &str) -> Output {
-    repo.finish(repo.command("app", &format!("{variables} eval --jsonl")), "{\"expr\": \"dependency.a.outputs\"}\n")
+    repo.finish(
+        repo.command("app", &format!("{variables} eval --jsonl --show-sensitive")),
+        "{\"expr\": \"dependency.a.outputs\"}\n",
+    )
 }
 
 /// The engine writes the state, which then gives the same outputs with the engine and without it.
