@@ -2,6 +2,7 @@
 
 mod affected;
 mod footprint;
+pub(crate) mod out_of_sight;
 mod walk;
 
 use std::ops::{Index, Range};

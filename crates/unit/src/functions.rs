@@ -17,6 +17,7 @@ use syntax::Call;
 use value::{Marks, SmolStr, Type, Value};
 
 pub(crate) use self::programs::ProgramRuns;
+use crate::discovery::out_of_sight::reads_file;
 use crate::scope::{FileScope, Stage};
 use crate::{Purpose, Reach, Read, Unit};
 
@@ -90,6 +91,10 @@ impl FileScope<'_> {
         let too_early = matches!(self.unit.request.purpose, Purpose::Rehearsal) && self.stage == Stage::Payload;
         if too_early && function.may_change_in_a_queue() && self.unit.reader.is_none() {
             return Ok(Value::unknown(Type::Dynamic));
+        }
+        if matches!(self.unit.request.purpose, Purpose::Locate) && reads_file(call) {
+            *self.unit.file_calls.borrow_mut().entry(call.name.span).or_insert(true) &=
+                args.first().is_some_and(Value::is_known);
         }
         if self.is_out_of_reach(function.signature(), args) {
             if let ("sops_decrypt_file", Some(path)) = (function.signature().name, args.first().and_then(Value::as_str))

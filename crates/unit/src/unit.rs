@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use diag::{Diagnostic, Diagnostics, Span};
 use paths::AbsPath;
+use rustc_hash::FxHashMap;
 use syntax::Expr;
 use value::Value;
 
@@ -40,6 +41,8 @@ pub struct Unit<'a> {
     pub(crate) dependencies: Dependencies,
     pub(crate) nesting: Nesting,
     pub(crate) reads: RefCell<Vec<Read>>,
+    /// The calls that were to read a file, and whether the path was known each time.
+    pub(crate) file_calls: RefCell<FxHashMap<Span, bool>>,
     pub(crate) warnings: RefCell<Diagnostics>,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Unit<'a> {
             dependencies: Dependencies::default(),
             nesting: Nesting::default(),
             reads: RefCell::default(),
+            file_calls: RefCell::default(),
             warnings: RefCell::default(),
         }
     }

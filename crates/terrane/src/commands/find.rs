@@ -91,6 +91,7 @@ impl Find {
             Because::Own => "in its directory".to_owned(),
             Because::Read => "read".to_owned(),
             Because::Sought => "looked for".to_owned(),
+            Because::MayBeRead => "may be read".to_owned(),
             Because::Module(dir) => format!("module {}", name(dir)),
             Because::Copied(dir) => format!("source {}", name(dir)),
             Because::Stack(dir) => format!("stack {}", name(dir)),

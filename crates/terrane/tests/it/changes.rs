@@ -243,6 +243,49 @@ fn a_removed_unit_is_not_destroyed_in_doubt() {
 }
 
 #[test]
+fn a_file_that_only_a_run_would_read_reaches_its_unit() {
+    let repo = branch(
+        r#"
+        -- vpc/terragrunt.hcl
+        -- app/terragrunt.hcl
+        dependency "vpc" { config_path = "../vpc" }
+        inputs = {
+          zone  = file("../zones/${dependency.vpc.outputs.zone}.txt")
+          hosts = [for host in dependency.vpc.outputs.hosts : templatefile("../host.tpl", {})]
+          size  = try(dependency.vpc.outputs.size, file("../size.txt"))
+          seen  = [for path in ["../size.txt"] : fileexists(path)]
+        }
+        -- loose/terragrunt.hcl
+        dependency "vpc" { config_path = "../vpc" }
+        inputs = { key = file(dependency.vpc.outputs.path) }
+        -- iam/terragrunt.hcl
+        terraform { source = "..//modules/iam" }
+        inputs = { path = "/", trust = "${get_terragrunt_dir()}/../trust.json" }
+        -- modules/iam/main.tf
+        locals {
+          policy = file("${path.module}/../../policies/${var.name}.json")
+          trust  = file(var.trust)
+        }
+        "#,
+    );
+    for (file, expected) in [
+        ("zones/a.txt", "app\nloose"),
+        ("host.tpl", "app\nloose"),
+        ("policies/a.json", "iam\nloose"),
+        ("trust.json", "iam\nloose"),
+        ("size.txt", "app\nloose"),
+        ("other.txt", "loose"),
+    ] {
+        for text in ["added", "changed"] {
+            repo.write(&format!("-- {file}\n{text}"));
+            commit(&repo);
+            repo.run("find --filter [HEAD~1]").prints(expected);
+        }
+    }
+    repo.run("find --filter [HEAD~1] --why").prints("loose: other.txt -> may be read");
+}
+
+#[test]
 fn what_cannot_be_told_is_an_error() {
     let repo = branch(FILES);
     repo.run("find --filter [nowhere]").fails_with("git knows no commit `nowhere`");

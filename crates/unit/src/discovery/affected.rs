@@ -8,7 +8,7 @@ use paths::AbsPath;
 use rustc_hash::FxHashMap;
 use source::{Package, Source};
 
-use super::{Discovery, Found};
+use super::{Discovery, Found, out_of_sight};
 use crate::{Changes, Component, ComponentKind, Read, Terraform, Unit};
 
 /// How a changed file reaches a unit or a stack.
@@ -27,6 +27,8 @@ pub enum Because {
     Read,
     /// It came or went where a search, a test or a glob looks.
     Sought,
+    /// It lies where a path may lead that only a run will know.
+    MayBeRead,
     /// It is part of this local module.
     Module(AbsPath),
     /// It is part of this directory, which a stack copies.
@@ -114,7 +116,8 @@ fn cause_of(found: &Found, unit: &Unit, changes: &Changes, loader: &Loader) -> O
         return Some(Cause::new(file, Because::Own));
     }
     let unit = unit.for_its_reads();
-    if let Some(cause) = cause_among(&unit.reads(), changes) {
+    let unseen = || cause_below(&out_of_sight::behind_outputs(&unit), changes);
+    if let Some(cause) = cause_among(&unit.reads(), changes).or_else(unseen) {
         return Some(cause);
     }
     let terraform = unit.terraform().ok()?.unwrap_or_default();
@@ -126,6 +129,10 @@ fn cause_of(found: &Found, unit: &Unit, changes: &Changes, loader: &Loader) -> O
 fn cause_among(reads: &[Read], changes: &Changes) -> Option<Cause> {
     let because = |read: &Read| if matches!(read, Read::File(_)) { Because::Read } else { Because::Sought };
     reads.iter().find_map(|read| Some(Cause::new(changes.bearing_on(read)?, because(read))))
+}
+
+fn cause_below(paths: &[AbsPath], changes: &Changes) -> Option<Cause> {
+    Some(Cause::new(paths.iter().find_map(|path| changes.within(path))?, Because::MayBeRead))
 }
 
 fn cause_in_modules(dir: AbsPath, unit: &Unit, changes: &Changes, loader: &Loader) -> Option<Cause> {
@@ -141,7 +148,8 @@ fn cause_in_modules(dir: AbsPath, unit: &Unit, changes: &Changes, loader: &Loade
             // The module may just have been removed.
             (_, Some(source::ModuleSource::Local(path))) => in_module(&caller.module.dir.join(path)),
             _ => None,
-        })?;
+        });
+        let cause = cause.or_else(|| cause_below(&out_of_sight::in_modules(&tree, unit), changes))?;
         Some(cause.then(Because::Module(dir)))
     })
 }

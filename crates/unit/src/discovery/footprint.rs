@@ -5,8 +5,8 @@ use std::sync::Arc;
 use module::{Calls, Loader};
 use paths::AbsPath;
 
-use super::Discovery;
 use super::affected::{module_dir, module_root, named_files};
+use super::{Discovery, out_of_sight};
 use crate::{Read, STACK_DIR};
 
 /// Both are sorted. It errs on the side of too much.
@@ -31,12 +31,17 @@ impl Discovery<'_> {
                     _ => {}
                 }
             }
+            let mut unseen = out_of_sight::behind_outputs(&unit);
             let terraform = unit.terraform()?.unwrap_or_default();
             // The other words of a hook are not paths, and may be secrets.
             files.extend(named_files(&terraform, &found.dir).filter(|path| path.as_path().is_file()));
             if let Some(dir) = module_dir(&terraform, &found.dir) {
                 let tree = loader.tree(module_root(&dir, &unit, &loader), Calls::Local);
                 dirs.extend(tree.iter().flat_map(|tree| tree.nodes()).map(|node| node.module.dir.clone()).chain([dir]));
+                unseen.extend(tree.iter().flat_map(|tree| out_of_sight::in_modules(tree, &unit)));
+            }
+            for path in unseen {
+                if path.as_path().is_dir() { &mut dirs } else { &mut files }.push(path);
             }
             dirs.extend(found.dir.ancestors().any(|dir| dir.name() == STACK_DIR).then(|| top.clone()));
             dirs.sort();
