@@ -43,6 +43,7 @@ pub(crate) struct Workdir {
 
 /// What Terrane remembers of a working directory, beyond what Terragrunt does.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "version", rename = "1")]
 struct Record {
     generated: BTreeSet<String>,
     seeded: BTreeMap<String, String>,
