@@ -274,3 +274,23 @@ fn a_sensitive_path_stays_out_of_errors() {
         assert!(!output.to_string().contains("hunter2"), "{output}");
     }
 }
+
+#[test]
+fn a_feature_default_stays_in_its_unit_and_null_stays_null() {
+    let unit = |name: &str| {
+        format!(
+            r#"
+-- {name}/terragrunt.hcl
+feature "size" {{ default = "{name}" }}
+inputs = {{ it = {{ size = feature.size.value, none = tostring(null) }} }}
+-- {name}/main.tf
+variable "it" {{ type = any }}
+output "it" {{ value = jsonencode(var.it) }}"#
+        )
+    };
+    let repo = Repo::new(&(unit("small") + &unit("large")));
+    repo.run("run --all --non-interactive -- apply").exits(0);
+    for name in ["small", "large"] {
+        repo.run_in(name, "output -raw it").prints(&format!(r#"{{"none":null,"size":"{name}"}}"#));
+    }
+}
