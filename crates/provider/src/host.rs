@@ -145,6 +145,9 @@ fn check_unnoticed(
     if provisions && (provisioners.any(|kind| kind == "local-exec") || plan.is_some_and(SavedPlan::has_local_exec)) {
         return Err("a `local-exec` would inherit the host's variables".into());
     }
+    if provisions && plan.is_none() && tree.providers.values().any(|it| it.most_configurations().is_none()) {
+        return Err("a provider with `for_each` would keep the plan's processes during the apply".into());
+    }
     Ok(())
 }
 

@@ -151,7 +151,6 @@ const SECOND: &str = r#"
     resource "fake_adopted" "it" { name = "adopted" }
 "#;
 
-/// Only OpenTofu reads this file.
 const FOR_EACH: &str = r#"
     -- regions.tofu
     provider "fake" {
@@ -166,11 +165,22 @@ const FOR_EACH: &str = r#"
 "#;
 
 #[test]
+fn a_provider_with_for_each_is_hosted_for_one_pass_at_a_time() {
+    let twins = Twins::new(Engine::Tofu, 6);
+    twins.write(FOR_EACH);
+    twins.check("plan -out=saved").exits(0).shows(r#"fake_item.regional["north"]"#);
+    twins.check("apply saved").exits(0);
+    twins.check("plan").exits(0).shows("No changes");
+    twins.hosted.run("destroy -auto-approve").exits(0).shows("3 destroyed");
+    let events = twins.hosted.events();
+    assert!(events.contains("bare") && !events.contains("hosted"), "{events}");
+}
+
+#[test]
 fn a_life_of_plans_and_applies_is_the_same() {
     with_both_engines(|engine| {
         let twins = Twins::new(engine, if engine == Engine::Tofu { 6 } else { 5 });
         twins.write(FIRST);
-        twins.write(FOR_EACH);
         let seen = |token| format!(r#"Some(\"{token}\") [Some(\"mine\"), None, None] true"#);
         twins
             .check("apply -auto-approve")
