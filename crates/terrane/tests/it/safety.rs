@@ -294,3 +294,31 @@ output "it" {{ value = jsonencode(var.it) }}"#
         repo.run_in(name, "output -raw it").prints(&format!(r#"{{"none":null,"size":"{name}"}}"#));
     }
 }
+
+/// Memory cannot be taken away without privileges, so the other bound of the same default stands in for it.
+#[cfg(unix)]
+#[test]
+fn no_more_units_run_at_once_than_the_machine_has_room_for() {
+    let repo = Repo::new(
+        r#"
+-- running/.keep
+-- module/main.tf
+variable "top" {}
+resource "terraform_data" "it" {
+  provisioner "local-exec" {
+    working_dir = var.top
+    command     = "touch running/$$; sleep 2; ls running | wc -l >> counts; rm running/$$"
+  }
+}"#,
+    );
+    for unit in 0..12 {
+        repo.write(&format!(
+            "-- u{unit}/terragrunt.hcl\nterraform {{ source = \"../module\" }}\ninputs = {{ top = dirname(get_terragrunt_dir()) }}"
+        ));
+    }
+    let mut command = repo.command_of("sh".as_ref(), "", r#"-c 'ulimit -Sn 64 && exec "$0" "$@"'"#);
+    command.arg(env!("CARGO_BIN_EXE_terrane")).args(["apply", "--all", "--non-interactive"]);
+    repo.finish(command, "").exits(0);
+    let counts: Vec<usize> = repo.read("counts").lines().map(|count| count.trim().parse().unwrap()).collect();
+    assert!(counts.len() == 12 && counts.iter().all(|&count| count <= 8), "{counts:?}");
+}
