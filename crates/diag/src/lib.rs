@@ -8,6 +8,6 @@ mod suggest;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
 pub use render::Renderer;
-pub use secrets::{is_public_parameter, mask, redact, unescaped_login};
+pub use secrets::{has_bare_password, has_unescaped_password, is_public_parameter, mask, redact};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use suggest::closest;

@@ -85,8 +85,11 @@ impl Source {
 
     fn read(text: &str, reader: Reader<'_>) -> Result<Self, &'static str> {
         // Otherwise a piece of the password would be taken for a host or a directory, and be shown as that.
-        if diag::unescaped_login(text).is_some() {
+        if diag::has_unescaped_password(text) {
             return Err("a `/` in a password must be written as `%2F`, and a `?` as `%3F`");
+        }
+        if diag::has_bare_password(text) {
+            return Err("an address with a password must have a scheme, such as `https://`");
         }
         let (forced, rest) = split_getter(text);
         let (location, mut subdir) = split_subdir(rest);

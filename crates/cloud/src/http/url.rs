@@ -20,7 +20,8 @@ pub(crate) fn escape_path(text: &str) -> Cow<'_, str> {
 /// `url` without its credentials and its query, either of which may be secret.
 pub fn shown(url: &str) -> String {
     let parts = Parts::of(url);
-    format!("{}{}", parts.origin(), parts.path)
+    // A password with a `/` in it seems to be a port and a path.
+    diag::redact(&format!("{}{}", parts.origin(), parts.path))
 }
 
 /// What `reference` means on the page at `base`.

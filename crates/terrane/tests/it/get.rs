@@ -164,6 +164,21 @@ fn credentials_in_a_source_are_not_printed() {
 }
 
 #[test]
+fn a_password_in_a_mistaken_source_is_not_printed() {
+    let origins = Origins::new();
+    // Nothing listens on port 1.
+    let logins = ["me:hunter2", "git::me:hunter2", "git::https://127.0.0.1:1/hunter2", "https://127.0.0.1:1/hunter2"];
+    for source in logins.map(|login| format!("{login}@HOST/m.zip")) {
+        origins.write(&root("app", &format!("a {source}")));
+        origins.write(&format!("-- unit/terragrunt.hcl\nterraform {{\n  source = \"{source}\"\n}}\n"));
+        for (dir, command) in [("app", "get"), ("app", "check"), ("app", "tree"), ("unit", "get"), ("unit", "plan")] {
+            let output = origins.terrane(dir, command).fails_with("***@");
+            assert!(!output.to_string().contains("hunter2"), "{output}");
+        }
+    }
+}
+
+#[test]
 fn the_tree_is_shown_whether_installed_or_not() {
     let origins = Origins::new();
     origins.write(&(root("app", "net acme/net/aws ${var.range}") + "variable \"range\" {}\n"));
