@@ -28,7 +28,7 @@ impl<'a> Sink<'a> {
         for pattern in patterns {
             let absolute = match AbsPath::new(pattern) {
                 Ok(path) => path.to_string(),
-                Err(_) => paths::clean(&format!("{}/{pattern}", Glob::escape(dir.as_str()))),
+                Err(_) => paths::clean_absolute(&format!("{}/{pattern}", Glob::escape(dir.as_str()))),
             };
             let glob = Glob::new(&absolute, GlobDialect::Doublestar);
             let invalid = |error| Diagnostic::error("Invalid `--filter`", None).help(eval::sentence(error));

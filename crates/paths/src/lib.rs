@@ -2,6 +2,8 @@
 //!
 //! Symbolic links are never resolved, because a unit's working directory is named after the path as it was written.
 
+mod windows;
+
 use std::fmt;
 use std::io;
 use std::path::Path;
@@ -16,7 +18,7 @@ impl AbsPath {
     pub fn new(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
         match path.to_str() {
-            Some(text) if path.is_absolute() => Ok(Self(clean(&with_slashes(text)).into())),
+            Some(text) if path.is_absolute() => Ok(Self(clean_absolute(&with_slashes(text)).into())),
             _ => Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
                 format!("{} is not an absolute path in UTF-8", path.display()),
@@ -36,12 +38,12 @@ impl AbsPath {
     pub fn join(&self, path: &str) -> Self {
         let path = with_slashes(path);
         let absolute = Path::new(&*path).is_absolute();
-        Self(if absolute { clean(&path) } else { clean(&[self.as_str(), "/", &path].concat()) }.into())
+        Self(clean_absolute(&if absolute { path } else { [self.as_str(), "/", &path].concat().into() }).into())
     }
 
     /// `None` at the root.
     pub fn parent(&self) -> Option<Self> {
-        let root = root_len(&self.0);
+        let root = volume_len(&self.0);
         let end = self.0.rfind('/')?.max(root);
         (self.0.len() > root).then(|| Self(self.0[..end].into()))
     }
@@ -68,8 +70,11 @@ impl AbsPath {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || dir.0.ends_with('/'))
     }
 
-    /// The way from `base` to here, or `.` when they are the same.
+    /// The way from `base` to here, or `.` when they are the same. From another drive, it is this path.
     pub fn relative_to(&self, base: &Self) -> String {
+        if cfg!(windows) && !windows::on_one_volume(&self.0, &base.0) {
+            return self.to_string();
+        }
         let (mut here, mut there) = (self.components().peekable(), base.components().peekable());
         while here.peek().is_some() && here.peek() == there.peek() {
             here.next();
@@ -80,14 +85,22 @@ impl AbsPath {
     }
 
     fn components(&self) -> impl Iterator<Item = &str> {
-        self.0.split('/').filter(|part| !part.is_empty())
+        self.0[volume_len(&self.0)..].split('/').filter(|part| !part.is_empty())
     }
 }
 
 /// The shortest path that is lexically the same as `path`, which may be relative. An empty result is `.`.
 pub fn clean(path: &str) -> String {
-    let (root, rest) = path.split_at(root_len(path));
-    let mut cleaned = String::with_capacity(path.len());
+    clean_below(path.split_at(root_len(path)))
+}
+
+/// As [`clean`], for an absolute path or glob. On Windows it keeps the `//` of a share.
+pub fn clean_absolute(path: &str) -> String {
+    clean_below(path.split_at(volume_len(path)))
+}
+
+fn clean_below((root, rest): (&str, &str)) -> String {
+    let mut cleaned = String::with_capacity(root.len() + rest.len());
     cleaned.push_str(root);
     // What stands before `floor` cannot be cancelled by a `..`.
     let mut floor = root.len();
@@ -119,8 +132,13 @@ fn root_len(path: &str) -> usize {
     }
 }
 
+/// The length of the root of an absolute path, which on Windows may be a share.
+fn volume_len(absolute: &str) -> usize {
+    if cfg!(windows) { windows::volume(absolute).len() } else { 1 }
+}
+
 fn with_slashes(path: &str) -> std::borrow::Cow<'_, str> {
-    if cfg!(windows) { path.replace('\\', "/").into() } else { path.into() }
+    if cfg!(windows) { windows::respelled(path).into() } else { path.into() }
 }
 
 impl AsRef<Path> for AbsPath {

@@ -49,7 +49,9 @@ impl Runner<'_> {
     }
 
     pub(crate) fn is_on_path(&self, program: &str) -> bool {
-        let path = self.environment().get("PATH").map_or("", String::as_str);
+        // Windows spells it `Path`.
+        let is_path = |name: &str| if cfg!(windows) { name.eq_ignore_ascii_case("PATH") } else { name == "PATH" };
+        let path = self.environment().iter().find(|(name, _)| is_path(name)).map_or("", |(_, value)| value);
         let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
         std::env::split_paths(path).any(|dir| dir.join(&name).is_file())
     }

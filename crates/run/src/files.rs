@@ -70,6 +70,7 @@ fn private_options() -> fs::OpenOptions {
 }
 
 /// Takes a regular file, if there is one, from everyone but its owner.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "on Windows a file has the permissions of its directory"))]
 pub(crate) fn make_private(path: &AbsPath) -> Result<(), Error> {
     #[cfg(unix)]
     if path.as_path().is_file() {

@@ -73,7 +73,7 @@ crate::functions! {
         let root = base.join(directory);
         let shared = base.ancestors().find(|ancestor| root.is_within(ancestor)).unwrap_or_else(|| root.clone());
         let whole = [&Glob::escape(shared.as_str()), root.relative_to(&shared).as_str(), pattern].join("/");
-        let glob = Glob::new(&paths::clean(&whole), dialect).map_err(|error| Error::argument(1, error))?;
+        let glob = Glob::new(&paths::clean_absolute(&whole), dialect).map_err(|error| Error::argument(1, error))?;
         let found = find_files(context, &glob)?;
         Ok(Value::set(Type::String, found.iter().map(|path| path.relative_to(&root).into())))
     }

@@ -75,6 +75,11 @@ impl Fetched {
         if self.is_linked {
             return std::os::unix::fs::symlink(&self.package, dir);
         }
+        // Windows lets few users make links.
+        #[cfg(windows)]
+        if self.is_linked && std::os::windows::fs::symlink_dir(&self.package, dir).is_ok() {
+            return Ok(());
+        }
         copy_dir(self.package.as_path(), dir.as_path())
     }
 }

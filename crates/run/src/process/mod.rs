@@ -49,7 +49,7 @@ impl Process<'_> {
     /// Fails when the program cannot start. How it ended is for the caller to judge.
     pub(crate) fn run(&self, runner: &Runner<'_>) -> Result<Output, Error> {
         let Origin { program, arguments, .. } = self.origin;
-        let is_relative_path = program.contains('/') && Path::new(program).is_relative();
+        let is_relative_path = program.contains(std::path::is_separator) && Path::new(program).is_relative();
         let mut command =
             if is_relative_path { Command::new(self.dir.as_path().join(program)) } else { Command::new(program) };
         command.args(arguments).current_dir(self.dir).env("PWD", self.dir.as_str()).envs(self.environment);

@@ -24,7 +24,8 @@ impl Lock {
             return Ok(Self(None));
         }
         let held = format!("{held}{path}\n");
-        let open = || File::options().create(true).append(true).open(&path);
+        // Windows cannot lock a file that is open only for appending.
+        let open = || File::options().create(true).append(true).read(true).open(&path);
         let file = match files::if_present(open()).at("create", &path)? {
             Some(file) => file,
             None => files::create_private_dir(root).and_then(|()| open().at("create", &path))?,

@@ -53,9 +53,9 @@ eval::functions! {
     /// directory, and `**` does not.
     #[effect(Reads)]
     fn mark_glob_as_read(&caller, pattern: &str) -> Result<Vec<String>> {
-        let absolute = match pattern.starts_with('/') {
-            true => paths::clean(pattern),
-            false => paths::clean(&format!("{}/{pattern}", Glob::escape(caller.unit.dir.as_str()))),
+        let absolute = match std::path::Path::new(pattern).is_absolute() {
+            true => paths::clean_absolute(pattern),
+            false => paths::clean_absolute(&format!("{}/{pattern}", Glob::escape(caller.unit.dir.as_str()))),
         };
         let glob = Glob::new(&absolute, GlobDialect::Gobwas).map_err(|error| Error::argument(0, error))?;
         let mut found = find_files(&Context::new(Dialect::Terragrunt, &caller.scope), &glob)?;
