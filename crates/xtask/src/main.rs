@@ -3,20 +3,26 @@
 #![allow(clippy::print_stderr, reason = "progress goes to the developer's terminal")]
 
 mod bench;
-mod release;
+mod cross;
+mod dist;
 mod tools;
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
 
 use crate::tools::Toolbox;
 
 const USAGE: &str = "\
 cargo xtask demo             build Terrane and apply a copy of examples/
 cargo xtask bench NAME [BIN] time a release build, or BIN; NAME is `get` or `migrate`
+cargo xtask cross [TARGET]   run clippy for Windows, macOS and Linux on Arm, or for TARGET
+cargo xtask dist [BIN]       put a release build, or BIN, in an archive in target/dist
+cargo xtask lint             check the scripts, the workflows and the dependencies
 cargo xtask test [ARGS]      run every test; ARGS go to `cargo test` in place of `--workspace`";
 
 /// What the demo shows, and how. The long output comes first, so that the rest stays on the screen.
@@ -25,6 +31,18 @@ const TOUR: [(&str, &str); 4] = [
     ("The units, and what each depends on", "list --long --dag --dependencies"),
     ("Any expression, as a unit sees it", "eval --working-dir staging/app dependency.network.outputs"),
     ("What a unit has made", "output --working-dir production/app"),
+];
+
+/// For what is not Rust.
+const LINTS: [(&str, &str); 5] = [
+    ("actionlint", "-oneline"),
+    ("biome", "lint --error-on-warnings crates/export/src/dag/page.js"),
+    ("cargo-machete", "machete"),
+    ("shellcheck", ".ci/run"),
+    (
+        "tsc",
+        "--noEmit --allowJs --checkJs --strict --target es2022 --moduleDetection force crates/export/src/dag/page.js",
+    ),
 ];
 
 fn main() -> ExitCode {
@@ -39,15 +57,24 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(arguments: &[String]) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("the workspace has no root")?;
+    let root = root()?;
     match arguments {
         [command] if command == "demo" => demo(root),
         [command, rest @ ..] if command == "test" => test(root, rest),
         [command, name, binary @ ..] if command == "bench" => {
             bench::bench(root, name, binary.first().map(String::as_str))
         }
+        [command, targets @ ..] if command == "cross" => cross::cross(root, targets),
+        [command, binary @ ..] if command == "dist" && binary.len() < 2 => {
+            dist::dist(root, &given_or_built(root, binary.first().map(String::as_str))?, &root.join("target/dist"))
+        }
+        [command] if command == "lint" => lint(root),
         _ => bail!("expected a command\n\n{USAGE}"),
     }
+}
+
+fn root() -> Result<&'static Path> {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("the workspace has no root")
 }
 
 /// Works on a copy under `target`, so that the checkout stays clean.
@@ -74,6 +101,24 @@ fn test(root: &Path, arguments: &[String]) -> Result<()> {
     run(cargo().args(["test", "--no-fail-fast"]).args(scope).args(arguments).current_dir(root).env("PATH", path))
 }
 
+fn lint(root: &Path) -> Result<()> {
+    let path = Toolbox::from_environment()?.path_with(tools::FOR_LINTS)?;
+    LINTS.into_iter().try_for_each(|(program, line)| {
+        eprintln!("$ {program} {line}");
+        run(afresh(program).args(line.split(' ')).current_dir(root).env("PATH", &path))
+    })
+}
+
+/// The program that the developer has named, or else a release build.
+fn given_or_built(root: &Path, given: Option<&str>) -> Result<PathBuf> {
+    if let Some(given) = given {
+        return Ok(std::path::absolute(given)?);
+    }
+    run(cargo().args(["build", "--release", "--locked", "--package", "terrane"]).current_dir(root))?;
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
+    Ok(root.join(target).join("release").join(tools::executable("terrane")))
+}
+
 /// Leaves out hidden entries, which are the caches and state of a run in the checkout.
 fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
     fs::create_dir_all(to)?;
@@ -93,13 +138,18 @@ fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 fn cargo() -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
+    afresh(env!("CARGO"))
+}
+
+/// `program`, without what Cargo has told xtask about itself.
+fn afresh(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     // Build scripts that watch these variables would otherwise rebuild on each switch between xtask and plain cargo.
     let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(describes_xtask)) {
-        cargo.env_remove(name);
+        command.env_remove(name);
     }
-    cargo
+    command
 }
 
 fn run(command: &mut Command) -> Result<()> {
@@ -107,4 +157,8 @@ fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
 }

@@ -1,12 +1,12 @@
-//! The programs that the demo and the tests drive, and how to get them.
+//! The programs that the commands drive, and where each comes from.
 
-use std::env;
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+mod release;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
+mod toolbox;
 
-use anyhow::{Context, Result, bail};
+pub(crate) use self::toolbox::{Toolbox, executable};
 
 pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
     ACTIONLINT,
@@ -26,7 +26,14 @@ pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
     AZURITE,
     SOPS,
     AGE,
+    NODE,
+    RSYNC,
+    OPENSSH,
+    TMUX,
+    CHROMIUM,
 ];
+
+pub(crate) const FOR_LINTS: &[Tool<'_>] = &[ACTIONLINT, BIOME, MACHETE, NODE, SHELLCHECK, TYPESCRIPT];
 
 pub(crate) const GIT: Tool<'_> = Tool { program: "git", version: "2", sources: &[Source::CondaForge("git")] };
 
@@ -87,6 +94,50 @@ const SOPS: Tool<'_> = Tool { program: "sops", version: "3.13.1", sources: &[Sou
 
 const AGE: Tool<'_> = Tool { program: "age-keygen", version: "1.3.1", sources: &[Source::CondaForge("age")] };
 
+const NODE: Tool<'_> = Tool { program: "node", version: "22", sources: &[Source::CondaForge("nodejs")] };
+
+/// For gitlab-ci-local.
+const RSYNC: Tool<'_> = Tool { program: "rsync", version: "3", sources: &[Source::CondaForge("rsync")] };
+
+const OPENSSH: Tool<'_> = Tool { program: "ssh-keygen", version: "10", sources: &[Source::CondaForge("openssh")] };
+
+const TMUX: Tool<'_> = Tool { program: "tmux", version: "3", sources: &[Source::CondaForge("tmux")] };
+
+/// conda-forge has no build of it.
+const CHROMIUM: Tool<'_> = Tool {
+    program: "chromium",
+    version: "any",
+    sources: &[
+        Source::OtherName("chromium-browser"),
+        Source::OtherName("google-chrome"),
+        Source::OtherName("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
+        Source::Apt("chromium"),
+    ],
+};
+
+const BIOME: Tool<'_> = Tool { program: "biome", version: "2.2.4", sources: &[Source::Npm("@biomejs/biome")] };
+
+const TYPESCRIPT: Tool<'_> = Tool { program: "tsc", version: "5.9.2", sources: &[Source::Npm("typescript")] };
+
+const MACHETE: Tool<'_> =
+    Tool { program: "cargo-machete", version: "0.9.1", sources: &[Source::CondaForge("cargo-machete")] };
+
+const SHELLCHECK: Tool<'_> =
+    Tool { program: "shellcheck", version: "0.11.0", sources: &[Source::CondaForge("shellcheck")] };
+
+/// With the source of the standard library, which can be built for any target.
+pub(crate) const RUST: Tool<'_> =
+    Tool { program: "rustc", version: env!("CARGO_PKG_RUST_VERSION"), sources: &[Source::CondaForge("rust rust-src")] };
+
+/// A C compiler that has the headers of every target.
+pub(crate) const ZIG: Tool<'_> = Tool { program: "zig", version: "0.15.2", sources: &[Source::CondaForge("zig")] };
+
+const MICROMAMBA: Tool<'_> = Tool {
+    program: "micromamba",
+    version: "2.9.0",
+    sources: &[Source::Binary("https://github.com/mamba-org/micromamba-releases/releases/download/{version}-0")],
+};
+
 pub(crate) struct Tool<'a> {
     pub(crate) program: &'a str,
     /// The one to install. A program that is already on PATH is used whatever its version.
@@ -96,92 +147,16 @@ pub(crate) struct Tool<'a> {
 }
 
 pub(crate) enum Source<'a> {
-    /// A package's name.
+    /// The names of packages, separated by spaces.
     CondaForge(&'a str),
     PyPi(&'a str),
     Npm(&'a str),
+    /// A Debian package, which takes root.
+    Apt(&'a str),
+    /// A program that the system already has: its name on PATH, or its absolute path.
+    OtherName(&'a str),
     /// The address of the folder that holds the maker's archives and their checksums.
     Release(&'a str),
-}
-
-pub(crate) struct Toolbox {
-    pub(crate) cache: PathBuf,
-    pub(crate) path: Vec<PathBuf>,
-}
-
-impl Toolbox {
-    pub(crate) fn from_environment() -> Result<Self> {
-        let configured = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let caches = configured.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
-        let path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        Ok(Self { cache: caches.join("terrane-xtask"), path })
-    }
-
-    /// A value for PATH on which all of `tools` are found.
-    pub(crate) fn path_with(&self, tools: &[Tool<'_>]) -> Result<OsString> {
-        let mut path = self.path.clone();
-        for tool in tools.iter().filter(|tool| self.find(tool.program).is_none()) {
-            let prefix = self.install(tool).with_context(|| format!("cannot get {} {}", tool.program, tool.version))?;
-            path.push(prefix.join("bin"));
-            // Where conda puts programs on Windows.
-            path.extend(cfg!(windows).then(|| prefix.join("Library").join("bin")));
-        }
-        Ok(env::join_paths(path)?)
-    }
-
-    fn find(&self, program: &str) -> Option<PathBuf> {
-        self.path.iter().map(|folder| folder.join(executable(program))).find(|file| file.is_file())
-    }
-
-    /// A conda prefix cannot be moved, so it is built in place, under a lock, and marked when it is whole.
-    fn install(&self, tool: &Tool<'_>) -> Result<PathBuf> {
-        fs::create_dir_all(&self.cache)?;
-        let lock = File::create(self.cache.join("lock"))?;
-        lock.lock()?;
-        let prefix = self.cache.join(format!("{}-{}", tool.program, tool.version));
-        let marker = prefix.join("installed");
-        if marker.exists() {
-            return Ok(prefix);
-        }
-        eprintln!("Installing {} {} in {}", tool.program, tool.version, prefix.display());
-        let mut failures = String::new();
-        for source in tool.sources {
-            if prefix.exists() {
-                fs::remove_dir_all(&prefix)?;
-            }
-            let installed = match source {
-                Source::CondaForge(package) => self.install_with_conda(package, tool.version, &prefix),
-                Source::PyPi(package) => install_with_pip(package, tool.version, &prefix),
-                Source::Npm(package) => {
-                    let install =
-                        ["install", "--silent", "--global", &format!("{package}@{}", tool.version), "--prefix"];
-                    crate::run(Command::new("npm").args(install).arg(&prefix))
-                }
-                Source::Release(folder) => crate::release::install(tool, folder, &prefix.join("bin")),
-            };
-            match installed {
-                Ok(()) => return Ok(File::create(marker).map(|_| prefix)?),
-                Err(error) => failures += &format!("\n  {error:#}"),
-            }
-        }
-        bail!("put it on PATH, or mend one of these:{failures}")
-    }
-
-    fn install_with_conda(&self, package: &str, version: &str, prefix: &Path) -> Result<()> {
-        let conda = self
-            .find("micromamba")
-            .or_else(|| self.find("conda"))
-            .context("neither micromamba nor conda is on PATH")?;
-        let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
-        crate::run(Command::new(conda).args(create).arg(prefix).arg(format!("{package}={version}")))
-    }
-}
-
-fn install_with_pip(package: &str, version: &str, prefix: &Path) -> Result<()> {
-    crate::run(Command::new("python3").args(["-m", "venv"]).arg(prefix))?;
-    crate::run(Command::new(prefix.join("bin/pip")).args(["install", "--quiet", &format!("{package}=={version}")]))
-}
-
-pub(crate) fn executable(program: &str) -> String {
-    format!("{program}{}", env::consts::EXE_SUFFIX)
+    /// The address of the folder that holds the program itself for each system, and a checksum beside each.
+    Binary(&'a str),
 }
