@@ -37,7 +37,7 @@ pub(crate) fn cross(root: &Path, wanted: &[String]) -> Result<()> {
         clippy.env_remove("LD_LIBRARY_PATH").env_remove("RUSTUP_HOME").env_remove("RUSTUP_TOOLCHAIN");
         // The flags that the `cc` crate would add name the target in a way that Zig does not know.
         clippy.env("CRATE_CC_NO_DEFAULTS", "1").env("TARGET_CC", format!("zig cc -target {zig_target}"));
-        run(clippy.env("TARGET_AR", "zig ar"))?;
+        run(clippy.env("TARGET_AR", if target.ends_with("msvc") { "zig lib" } else { "zig ar" }))?;
     }
     Ok(())
 }
