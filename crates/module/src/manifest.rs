@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 
 use diag::{Diagnostic, Diagnostics};
 use paths::AbsPath;
@@ -67,12 +67,9 @@ impl Manifest {
 
     /// Replaces the file in one step.
     pub fn write(&self) -> io::Result<()> {
-        let dir = self.path.dir();
-        fs::create_dir_all(&dir)?;
-        let mut file = tempfile::Builder::new().make_in(&dir, |path| fs::File::create_new(path))?;
-        file.write_all(&serde_json::to_vec(&Document { modules: Some(self.records().collect()) })?)?;
-        file.persist(&self.path)?;
-        Ok(())
+        fs::create_dir_all(self.path.dir())?;
+        let text = serde_json::to_vec(&Document { modules: Some(self.records().collect()) })?;
+        disk::replace(self.path.as_path(), &text, disk::Readers::Usual)
     }
 
     /// In the order of their keys.

@@ -8,9 +8,9 @@ mod usage;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use disk::Scratch;
 use paths::AbsPath;
 use plugin::grpc::Server;
-use tempfile::TempDir;
 
 use self::connection::Connection;
 use self::pool::{Launcher, Pool};
@@ -44,7 +44,7 @@ pub struct Host {
     variables: Vec<(String, String)>,
     servers: Vec<Server>,
     hosted: Vec<Arc<Hosted>>,
-    _sockets: TempDir,
+    _sockets: Scratch,
 }
 
 /// One provider, for one engine process.
@@ -90,8 +90,8 @@ impl Providers {
         let usage = Arc::new(Usage::new(requirements, plan, state_types));
         #[cfg(unix)]
         allow_more_open_files()?;
-        let sockets = private_dir()?;
-        let sockets_dir = AbsPath::new(sockets.path())?;
+        let sockets = Scratch::for_sockets()?;
+        let sockets_dir = sockets.path().clone();
         let mut host = Host { variables, servers: Vec::new(), hosted: Vec::new(), _sockets: sockets };
         for (address, Verified { program, hash, notes }) in lock_file.entries.into_keys().zip(verified) {
             let required = usage.requirements.providers.get(&address);
@@ -167,13 +167,6 @@ fn allow_more_open_files() -> Result<(), Doubt> {
         setrlimit(Resource::Nofile, Rlimit { current: Some(allowed), maximum })?;
     }
     Ok(())
-}
-
-fn private_dir() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("terrane-").tempdir()
 }
 
 impl Host {

@@ -28,10 +28,7 @@ impl Notes {
     }
 
     pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let _ = self.shelf.create().and_then(|()| self.shelf.staging()).and_then(|staging| {
-            let path = staging.path().join(name);
-            fs::write(&path, contents).and_then(|()| fs::rename(&path, self.shelf.dir.join(name)))
-        });
+        let _ = self.shelf.write(name, contents.as_ref());
     }
 
     /// A file to lock.

@@ -230,7 +230,6 @@ impl Installation<'_> {
     }
 
     fn replace_lock_file(&self, text: &str) -> io::Result<()> {
-        let file = tempfile::Builder::new().make_in(self.site.dir, |path| fs::write(path, text))?;
-        file.persist(self.site.dir.join(LOCK_FILE)).map_err(|error| error.error)
+        disk::replace(self.site.dir.join(LOCK_FILE).as_path(), text.as_bytes(), disk::Readers::Usual)
     }
 }

@@ -72,8 +72,8 @@ impl Runner<'_> {
         if pull(to)?.is_some() {
             return Err(fail(&format_args!("{} already has one", to.dir())));
         }
-        let folder = tempfile::tempdir().at("copy the state of", &source.dir)?;
-        let file = AbsPath::new(folder.path().join("migrated.tfstate")).at("copy the state of", &source.dir)?;
+        let folder = disk::Scratch::new().at("copy the state of", &source.dir)?;
+        let file = folder.path().join("migrated.tfstate");
         files::write_private(&file, &state)?;
         match self.run(to, &Arguments::new(["state", "push", file.as_str()])) {
             Outcome::Succeeded { .. } => {}

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 
+use disk::Readers;
 use paths::AbsPath;
 use sha2::{Digest, Sha256};
 
@@ -35,13 +36,12 @@ pub(crate) fn remove(path: &AbsPath) -> Result<(), Error> {
     if_present(fs::remove_file(path)).at("remove", path).map(drop)
 }
 
-/// Leaves a file that is already right alone. Otherwise it is replaced, so that no link is written through.
+/// Leaves a file that is already right alone. Otherwise it is replaced in one step, and no link is written through.
 pub(crate) fn write(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
     if read(path)?.as_deref() == Some(contents) {
         return Ok(());
     }
-    remove(path)?;
-    fs::write(path, contents).at("write", path)
+    disk::replace(path.as_path(), contents, Readers::Usual).at("write", path)
 }
 
 /// Writes a private file where the user has asked for one. A link, a pipe or a device, such as `/dev/stdout`, is
@@ -50,23 +50,17 @@ pub fn write_output(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
     if !fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return write_private(path, contents);
     }
-    let mut file = private_options().create(true).truncate(true).open(path).at("write", path)?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(path).at("write", path)?;
     make_private(path)?;
     file.write_all(contents).at("write", path)
 }
 
-/// Writes a file that only its owner can read.
+/// Writes, in one step, a file that only its owner can read.
 pub(crate) fn write_private(path: &AbsPath, contents: &[u8]) -> Result<(), Error> {
-    remove(path)?;
-    private_options().create_new(true).open(path).and_then(|mut file| file.write_all(contents)).at("write", path)
-}
-
-fn private_options() -> fs::OpenOptions {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true);
-    options
+    disk::replace(path.as_path(), contents, Readers::Owner).at("write", path)
 }
 
 /// Takes a regular file, if there is one, from everyone but its owner.

@@ -44,7 +44,7 @@ pub use files::write_output;
 pub use inspect::Inspection;
 pub use install::{Missing, Modules};
 pub use outcome::{Info, Outcome};
-pub use process::{Interrupts, Signal};
+pub use process::{Interrupts, Signal, serve_as_keeper};
 pub use runner::Runner;
 pub use settings::{Settings, SourceOverride};
 pub use stacks::StackSelection;

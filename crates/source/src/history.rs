@@ -79,7 +79,8 @@ impl History<'_> {
         if let Ok(url) = self.git(&["config", "remote.origin.url"]) {
             apart(dir, &["config", "--", "remote.origin.url", url.trim_end()])?;
         }
-        apart(dir, &["checkout", "--quiet", "--detach", commit]).map(drop)
+        // Without `--force`, git succeeds even if it could not write a file.
+        apart(dir, &["checkout", "--quiet", "--force", "--detach", commit]).map(drop)
     }
 
     fn ends(&self, from: Option<&str>, to: &str) -> Result<(String, String), HistoryError> {

@@ -110,9 +110,7 @@ impl Store {
         let package = self.fetch(&source, registry.caller)?;
         let subdir = find_subdir(&package, &source.subdir)?.relative_to(&package);
         let record = Record { version: version.with_metadata(), package: package.relative_to(self.root()?), subdir };
-        let staging = shelf.staging()?;
-        fs::write(staging.path().join(&name), serde_json::to_vec(&record).map_err(io::Error::from)?)?;
-        fs::rename(staging.path().join(&name), shelf.dir.join(&name))?;
+        shelf.write(&name, &serde_json::to_vec(&record).map_err(io::Error::from)?)?;
         Ok(Release { version: version.clone(), package, subdir: record.subdir })
     }
 

@@ -12,8 +12,8 @@ use std::fs::{self, File};
 use std::io;
 use std::sync::OnceLock;
 
+use disk::Scratch;
 use paths::AbsPath;
-use tempfile::TempDir;
 
 pub(crate) use self::memo::Memo;
 pub use self::shelf::{Bucket, Shelf};
@@ -39,7 +39,7 @@ struct Root {
     /// Shared by all who use the store, so that it is not pruned under them.
     _lock: File,
     /// Stands in when the preferred directory cannot be written.
-    _temporary: Option<TempDir>,
+    _temporary: Option<Scratch>,
 }
 
 impl Store {
@@ -99,8 +99,8 @@ impl Store {
         let root = match self.preferred.clone().and_then(|dir| Root::open(dir, None).ok()) {
             Some(root) => root,
             None => {
-                let temporary = TempDir::with_prefix("terrane-")?;
-                Root::open(AbsPath::new(temporary.path())?, Some(temporary))?
+                let temporary = Scratch::new()?;
+                Root::open(temporary.path().clone(), Some(temporary))?
             }
         };
         Ok(&self.root.get_or_init(|| root).dir)
@@ -108,7 +108,7 @@ impl Store {
 }
 
 impl Root {
-    fn open(dir: AbsPath, temporary: Option<TempDir>) -> io::Result<Self> {
+    fn open(dir: AbsPath, temporary: Option<Scratch>) -> io::Result<Self> {
         fs::create_dir_all(&dir)?;
         let lock = open_lock(&dir)?;
         lock.lock_shared()?;

@@ -19,6 +19,9 @@ use crate::session::{STACK_SIZE, Session};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    if run::serve_as_keeper() {
+        return ExitCode::SUCCESS;
+    }
     // The size of the main thread's stack is not ours to choose.
     match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
         Ok(thread) => thread.join().unwrap_or(ExitCode::FAILURE),

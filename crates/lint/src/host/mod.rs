@@ -11,11 +11,11 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use diag::{Diagnostic, Diagnostics};
+use disk::Scratch;
 use parking_lot::Mutex;
 use paths::AbsPath;
 use plugin::Runtime;
 use plugin::grpc::Status;
-use tempfile::TempDir;
 
 pub(crate) use self::process::About;
 use self::process::{Calls, Process};
@@ -33,7 +33,7 @@ pub(crate) struct Host {
     // The fields are dropped in this order.
     idle: Mutex<Vec<Process>>,
     runtime: Runtime,
-    sockets: OnceLock<io::Result<TempDir>>,
+    sockets: OnceLock<io::Result<Scratch>>,
 }
 
 /// A plugin that has a directory's config. Dropping it hands the process on to the next directory.
@@ -73,9 +73,9 @@ impl Host {
     }
 
     fn start(&self, program: AbsPath, found: &Found, linter: &Linter) -> io::Result<Process> {
-        let sockets = self.sockets.get_or_init(private_dir).as_ref();
+        let sockets = self.sockets.get_or_init(Scratch::for_sockets).as_ref();
         let sockets = sockets.map_err(|error| io::Error::new(error.kind(), error.to_string()))?;
-        Process::start(program, &found.base, &linter.context, &self.runtime, sockets.path())
+        Process::start(program, &found.base, &linter.context, &self.runtime, sockets.path().as_path())
     }
 }
 
@@ -145,12 +145,4 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.linter.host.idle.lock().extend(self.process.take());
     }
-}
-
-/// Whoever can reach a socket can read the module and its values.
-fn private_dir() -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("lint").tempdir()
 }

@@ -102,14 +102,13 @@ fn unpack(archive: &[u8], program: &AbsPath) -> Result<(), Failure> {
     let mut archive = zip::ZipArchive::new(Cursor::new(archive))?;
     let mut packed = archive.by_name(program.name())?.take(MAX_SIZE + 1);
     fs::create_dir_all(program.dir())?;
-    let mut staged = tempfile::NamedTempFile::new_in(program.dir())?;
-    if io::copy(&mut packed, &mut staged)? > MAX_SIZE {
+    let staged = disk::Draft::of(program.as_path(), disk::Readers::Owner)?;
+    if io::copy(&mut packed, &mut staged.file())? > MAX_SIZE {
         return Err("it is larger than 1 GiB".into());
     }
     #[cfg(unix)]
-    staged.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    staged.persist(program)?;
-    Ok(())
+    staged.file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(staged.replace()?)
 }
 
 fn sha256(bytes: &[u8]) -> String {

@@ -11,12 +11,12 @@ use super::Failure;
 /// Only `armored_key` is trusted, whatever keys the user has.
 pub(super) fn verify(text: &[u8], signature: &[u8], armored_key: &str) -> Result<(), Failure> {
     let key = dearmor(armored_key).ok_or("`signing_key` is not a PGP public key block")?;
-    let home = tempfile::tempdir()?;
+    let home = disk::Scratch::new()?;
     for (name, bytes) in [("key.gpg", &key[..]), ("text.sig", signature), ("text", text)] {
         fs::write(home.path().join(name), bytes)?;
     }
     let mut gpgv = Command::new("gpgv");
-    gpgv.current_dir(&home).args(["--homedir", ".", "--keyring", "./key.gpg", "text.sig", "text"]);
+    gpgv.current_dir(home.path()).args(["--homedir", ".", "--keyring", "./key.gpg", "text.sig", "text"]);
     let ended =
         gpgv.output().map_err(|error| format!("a PGP signature needs `gpgv`, which is part of GnuPG: {error}"))?;
     if ended.status.success() {

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::{fs, io};
 
 use diag::{Diagnostic, Diagnostics};
+use disk::DirLock;
 use paths::AbsPath;
 use source::{ModuleSource, Version};
 
 use super::{Fetched, Resolved};
-use crate::{Child, Record};
+use crate::{Child, Manifest, Record};
 
 /// Modules that share their local modules can have far more ways through them than files.
 const MAX_CALLS: usize = 100_000;
@@ -34,6 +35,13 @@ impl Resolved {
             return Err(io::Error::other(format!("the tree has more than the limit of {MAX_CALLS} calls")));
         } else if calls.is_empty() {
             return Ok(());
+        }
+        let modules_dir = self.tree.root.dir.join(&self.modules_dir);
+        fs::create_dir_all(&modules_dir)?;
+        let _lock = DirLock::acquire(&modules_dir);
+        // Another process may have installed something since the tree was resolved.
+        if let Ok(current) = Manifest::read(&self.tree.root.dir, &modules_dir.dir()) {
+            self.manifest = current;
         }
         // The records go before their directories, so that an interruption leaves none that tells of something else.
         if self.manifest.remove(|key| self.fetched.contains_key(key)) {

@@ -98,8 +98,8 @@ impl Job<'_> {
     fn outputs_from_backend_alone(mut self, block: &str) -> Result<Value, Error> {
         let download_dir = self.download_dir();
         files::create_private_dir(&download_dir)?;
-        let temporary = tempfile::tempdir_in(&download_dir).at("write to", &download_dir)?;
-        let dir = AbsPath::new(temporary.path()).at("write to", &download_dir)?;
+        let temporary = disk::Scratch::within(download_dir.as_path()).at("write to", &download_dir)?;
+        let dir = temporary.path().clone();
         files::write_private(&dir.join("backend.tf"), block.as_bytes())?;
         if let Some(lock_file) = files::read(&self.dir.join(LOCK_FILE))? {
             files::write(&dir.join(LOCK_FILE), &lock_file)?;

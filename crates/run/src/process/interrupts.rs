@@ -1,14 +1,17 @@
 //! Ctrl-C and SIGTERM. An engine that gets one signal saves its state and stops; one that gets two drops everything.
 //! Each running program must therefore get each of the user's signals exactly once.
 
+use std::fs::File;
 use std::io;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::keeper::Keeper;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -32,6 +35,21 @@ pub struct Interrupts {
     /// The number of the last signal, or 0.
     received: Arc<AtomicUsize>,
     relay: Arc<Mutex<super::relay::Relay>>,
+    keeper: OnceLock<Arc<Keeper>>,
+}
+
+/// A lock that, if this process is killed, lasts until the running programs have ended.
+pub(crate) struct KeptLock {
+    file: File,
+    keeper: Option<Arc<Keeper>>,
+}
+
+impl Drop for KeptLock {
+    fn drop(&mut self) {
+        // Closing it would leave it locked until the keeper has closed it too.
+        let _ = self.file.unlock();
+        self.keeper.iter().for_each(|keeper| keeper.release_lock(&self.file));
+    }
 }
 
 impl Interrupts {
@@ -41,7 +59,12 @@ impl Interrupts {
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register_usize(signal, Arc::clone(&self.received), signal as usize)?;
         }
-        super::relay::start(&self.relay)
+        let keeper = Arc::clone(self.keeper.get_or_init(Arc::default));
+        super::relay::start(&self.relay, move || keeper.note_signal())
+    }
+
+    pub(crate) fn keep_lock(&self, file: File) -> KeptLock {
+        KeptLock { keeper: self.keeper.get().cloned().inspect(|keeper| keeper.hold_lock(&file)), file }
     }
 
     pub fn received(&self) -> Option<Signal> {
@@ -72,6 +95,7 @@ impl Interrupts {
         self.relay.lock().prepare();
         self.check().map_err(|_| io::ErrorKind::Interrupted)?;
         command.spawn().inspect(|child| {
+            self.keeper.get().inspect(|keeper| keeper.hold_program(child));
             let mut relay = self.relay.lock();
             relay.add(child.id(), self.received());
         })
@@ -79,6 +103,7 @@ impl Interrupts {
 
     pub(super) fn wait(&self, child: &mut Child) -> io::Result<ExitStatus> {
         super::relay::remove_once_ended(&self.relay, child);
+        self.keeper.get().inspect(|keeper| keeper.release_program(child));
         child.wait()
     }
 }

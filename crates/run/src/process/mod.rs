@@ -1,6 +1,8 @@
 //! Running a program to its end.
 
 mod interrupts;
+#[cfg_attr(not(unix), path = "keeper_windows.rs")]
+mod keeper;
 mod pipes;
 #[cfg_attr(not(unix), path = "relay_windows.rs")]
 mod relay;
@@ -13,7 +15,9 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 use unit::Environment;
 
+pub(crate) use self::interrupts::KeptLock;
 pub use self::interrupts::{Interrupts, Signal};
+pub use self::keeper::serve_as_keeper;
 use self::pipes::Take;
 use crate::{Error, Origin, Runner, Stream};
 

@@ -29,7 +29,8 @@ pub(super) struct Relay {
     has_passed_on: bool,
 }
 
-pub(super) fn start(relay: &Arc<Mutex<Relay>>) -> io::Result<()> {
+/// `notify` is called before each signal is passed on.
+pub(super) fn start(relay: &Arc<Mutex<Relay>>, notify: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     relay.lock().listening = true;
     let relay = Arc::clone(relay);
@@ -37,6 +38,7 @@ pub(super) fn start(relay: &Arc<Mutex<Relay>>) -> io::Result<()> {
         while let Some(number) = signals.forever().next() {
             std::thread::sleep(SAME_REQUEST);
             signals.pending().for_each(drop);
+            notify();
             relay.lock().pass_on(if number == SIGINT { Signal::Interrupt } else { Signal::Terminate });
         }
     })?;

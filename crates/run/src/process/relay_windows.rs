@@ -17,7 +17,7 @@ impl Relay {
     pub(super) fn add(&mut self, _: u32, _: Option<Signal>) {}
 }
 
-pub(super) fn start(_: &Arc<Mutex<Relay>>) -> io::Result<()> {
+pub(super) fn start(_: &Arc<Mutex<Relay>>, _: impl Fn()) -> io::Result<()> {
     Ok(())
 }
 

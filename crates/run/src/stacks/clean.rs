@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use disk::DirLock;
 use paths::AbsPath;
 use unit::STACK_DIR;
 
 use super::Contents;
-use super::lock::DirLock;
 use crate::workdir::copy::clear;
 use crate::{Error, Level, Runner};
 

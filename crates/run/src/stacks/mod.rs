@@ -1,7 +1,6 @@
 //! Generating the units and stacks that stack files declare, and removing those that they no longer do.
 
 mod clean;
-mod lock;
 mod place;
 mod record;
 mod remains;

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use diag::Diagnostic;
+use disk::{DRAFT, DirLock};
 use module::is_module_file;
 use paths::AbsPath;
 use source::{Package, Source};
 use unit::{CACHE_DIR, Component, ComponentKind, Environment, GeneratedFile, STACK_DIR, UNIT_FILE};
 use value::Value;
 
-use super::lock::DirLock;
 use super::record::RECORD;
 use super::withdraw::{CONFIG_FILES, disabled};
 use super::{Generation, is_in_generated_tree};
@@ -23,11 +23,9 @@ use crate::{Error, Level};
 pub(super) const MANIFEST: &str = ".terragrunt-stack-manifest";
 /// In a nested stack from a local source, the path of that source. Terragrunt's stack dependencies keep it too.
 pub(super) const ORIGIN: &str = ".terragrunt-stack-origin";
-/// A file being written, which only a killed process leaves behind.
-const DRAFT: &str = ".terrane-draft";
 
 /// What running or generating in the source itself has left there.
-const NOT_COPIED: &[&str] = &[".git", ".terraform", CACHE_DIR, STACK_DIR, MANIFEST, ORIGIN, RECORD];
+const NOT_COPIED: &[&str] = &[".git", ".terraform", CACHE_DIR, STACK_DIR, MANIFEST, ORIGIN, RECORD, DRAFT];
 
 /// What a generated directory was made from.
 #[derive(Clone)]
@@ -207,14 +205,13 @@ pub(super) fn added_files(dir: &AbsPath) -> Result<BTreeSet<AbsPath>, Error> {
     Ok(added)
 }
 
-/// Replaces a file in one step, since a values file that is cut short would still be read. The caller holds the lock.
-pub(super) fn write(path: &AbsPath, text: &str, is_private: bool) -> Result<(), Error> {
-    if files::read(path)?.as_deref() == Some(text.as_bytes()) {
-        return if is_private { files::make_private(path) } else { Ok(()) };
+/// Leaves a file that is already right alone.
+fn write(path: &AbsPath, text: &str, is_private: bool) -> Result<(), Error> {
+    match is_private {
+        false => files::write(path, text.as_bytes()),
+        true if files::read(path)?.as_deref() == Some(text.as_bytes()) => files::make_private(path),
+        true => files::write_private(path, text.as_bytes()),
     }
-    let draft = path.dir().join(DRAFT);
-    if is_private { files::write_private(&draft, text.as_bytes()) } else { files::write(&draft, text.as_bytes()) }?;
-    fs::rename(&draft, path).at("write", path)
 }
 
 fn unusable(component: &Component, cause: &dyn std::fmt::Display) -> Error {

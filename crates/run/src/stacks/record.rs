@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use disk::DirLock;
 use paths::AbsPath;
 use serde::{Deserialize, Serialize};
 use unit::Component;
 
 use super::Generation;
-use super::lock::DirLock;
-use super::place::{MANIFEST, write};
+use super::place::MANIFEST;
 use super::withdraw::disabled;
 use crate::Error;
 use crate::files::{self, At, Fingerprint};
@@ -17,6 +17,8 @@ use crate::workdir::LOCK_FILE;
 use crate::workdir::manifest::Manifest;
 
 pub(super) const RECORD: &str = ".terrane-stack-record";
+/// Stands for the fingerprint of a component whose removal has begun.
+pub(super) const HALF_REMOVED: &str = "half removed";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +44,7 @@ impl Record {
         if self.components.is_empty() {
             return files::remove(&path);
         }
-        write(&path, &serde_json::to_string_pretty(self).map_err(std::io::Error::from).at("write", &path)?, false)
+        files::write(&path, &serde_json::to_vec_pretty(self).map_err(std::io::Error::from).at("write", &path)?)
     }
 }
 

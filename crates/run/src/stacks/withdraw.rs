@@ -7,12 +7,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
 use diag::Diagnostic;
+use disk::DirLock;
 use paths::AbsPath;
 use unit::{CACHE_DIR, Component, STACK_DIR, STACK_FILE, UNIT_FILE, UNIT_JSON_FILE};
 
-use super::lock::DirLock;
 use super::place::{MANIFEST, ORIGIN, added_files};
-use super::record::{RECORD, Record, fingerprint};
+use super::record::{HALF_REMOVED, RECORD, Record, fingerprint};
 use super::{Contents, Generation, is_in_generated_tree};
 use crate::files::{self, At};
 use crate::workdir::LOCK_FILE;
@@ -66,7 +66,10 @@ impl Generation<'_> {
             let is_linked = dir.ancestors().take_while(|it| it != stack_dir).any(|it| it.as_path().is_symlink());
             if is_linked || !dir.as_path().is_dir() || self.placed.lock().contains_key(&dir) {
                 dropped.push(path.clone());
-            } else if dir.is_within(&stack_dir.join(STACK_DIR)) || fingerprint(&dir)? == *recorded {
+            } else if dir.is_within(&stack_dir.join(STACK_DIR))
+                || recorded == HALF_REMOVED
+                || fingerprint(&dir)? == *recorded
+            {
                 dirs.extend(generated_in(&dir, live));
                 dirs.insert(dir);
             } else {
@@ -89,6 +92,10 @@ impl Generation<'_> {
             if !is_kept(dir) {
                 if was_live {
                     self.say(stack_dir, Level::Info, format_args!("Removing {}", dir.relative_to(stack_dir)));
+                }
+                if let Some(recorded) = record.components.get_mut(&dir.relative_to(stack_dir)) {
+                    *recorded = HALF_REMOVED.to_owned();
+                    record.write(stack_dir)?;
                 }
                 remove(dir, stack_dir)?;
                 dropped.push(dir.relative_to(stack_dir));

@@ -6,9 +6,9 @@ use std::io::{self, BufRead, BufReader};
 
 use paths::AbsPath;
 
-use super::UNIT_MANIFEST;
 use super::listing::Listing;
 use super::seed::{Seed, has_state_name, is_state};
+use super::{RECORD, UNIT_MANIFEST, package};
 use crate::Error;
 use crate::files::{self, At};
 use crate::init::FINGERPRINT_FILE;
@@ -96,7 +96,13 @@ pub(crate) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
 /// Empties `dir` of everything but states, the choice of workspace that says which of them is in use, and the manifests
 /// that tell where working directories are.
 pub(crate) fn clear(dir: &AbsPath) -> Result<(), Error> {
-    let entries = files::list(dir)?;
+    let mut entries = files::list(dir)?;
+    // In case this is broken off, what vouches for other files goes before them, and what lists them after.
+    entries.sort_by_key(|(name, _)| match name.as_str() {
+        package::VERSION_FILE | FINGERPRINT_FILE | "modules.json" => 0,
+        package::MANIFEST | RECORD => 2,
+        _ => 1,
+    });
     // `TF_DATA_DIR` can give it any name.
     let is_data_dir = dir.name() == ".terraform" || entries.iter().any(|(name, _)| name == FINGERPRINT_FILE);
     for (name, kind) in entries {

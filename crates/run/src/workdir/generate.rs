@@ -43,6 +43,11 @@ impl Generated {
         Ok(all)
     }
 
+    /// Whether the block is not disabled.
+    pub(super) fn is_written(&self) -> bool {
+        matches!(self.action, Action::Write { .. })
+    }
+
     /// Tells whether the file now holds this block's text. `is_left_over` is asked about a file that is in the way,
     /// given whether it is signed: one that an earlier run generated is no obstacle.
     pub(super) fn write(&self, is_left_over: impl FnOnce(bool) -> Result<bool, Error>) -> Result<bool, Error> {

@@ -6,6 +6,7 @@ use paths::AbsPath;
 
 use crate::files::{self, At};
 use crate::job::Job;
+use crate::process::KeptLock;
 use crate::{Error, Level};
 
 /// Lists, a line each, the locks that the processes above this one hold. A hook may run Terrane in its own unit, and
@@ -13,7 +14,7 @@ use crate::{Error, Level};
 const HELD_LOCKS: &str = "TERRANE_HELD_LOCKS";
 
 /// Keeps other runs, in this process or another, out of one working directory until it is dropped.
-pub(crate) struct Lock(Option<File>);
+pub(crate) struct Lock(Option<KeptLock>);
 
 impl Lock {
     /// The lock file lies beside `root`, which may be emptied, and is never deleted.
@@ -32,7 +33,7 @@ impl Lock {
         };
         job.wait_for_lock(&path, "the working directory", || file.try_lock())?;
         job.environment.insert(HELD_LOCKS.to_owned(), held);
-        Ok(Self(Some(file)))
+        Ok(Self(Some(job.runner.interrupts.keep_lock(file))))
     }
 
     /// Whether a run that started this one is using the directory too.

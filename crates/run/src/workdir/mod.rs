@@ -54,10 +54,10 @@ impl Workdir {
         let (source, download_dir) = (job.source()?, job.download_dir());
         let place = source.working_dir(&job.dir, &download_dir);
         let lock = Lock::acquire(&place.root, job)?;
-        let (job, record_file) = (&*job, place.dir.join(RECORD));
+        let job = &*job;
         // A damaged record only makes Terrane more careful.
-        let read: Record =
-            files::read(&record_file)?.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default();
+        let record = files::read(&place.dir.join(RECORD))?.and_then(|text| serde_json::from_slice(&text).ok());
+        let record: Record = record.unwrap_or_default();
         let is_cleared = job.runner.settings.source_update
             && !lock.is_borrowed()
             && job.runner.cleared.lock().insert(place.root.clone());
@@ -68,14 +68,12 @@ impl Workdir {
         let block = job.config.terraform.as_ref();
         let selection = Selection::new(block, &[], &download_dir)?;
         let package = PackageLayer { job, source: &source, place: &place, selection };
-        let mut update = Update { place: &place, package, record: read.clone(), seeds: Vec::new() };
+        let saved = if is_cleared { Record::default() } else { record.clone() };
+        let mut update = Update { place: &place, package, record, saved, seeds: Vec::new() };
         update.package.update(&mut update.seeds)?;
         let own_files = Listing::of_local(&job.dir, &Selection::new(block, &[".tflint.hcl"], &download_dir)?)?;
         let result = update.overlay(&own_files, &Generated::all(&job.config, &place.dir)?).and_then(|()| update.seed());
-        if is_cleared || update.record != read {
-            let text = serde_json::to_vec(&update.record).map_err(std::io::Error::from).at("write", &record_file)?;
-            files::write(&record_file, &text)?;
-        }
+        update.save_record()?;
         result.map(|()| Self { dir: place.dir.clone(), lock })
     }
 }
@@ -84,6 +82,8 @@ struct Update<'a> {
     place: &'a WorkingDir,
     package: PackageLayer<'a>,
     record: Record,
+    /// The record as it is on the disk.
+    saved: Record,
     seeds: Vec<Seed>,
 }
 
@@ -96,6 +96,14 @@ impl Update<'_> {
         self.remove_abandoned(&manifest.files, &wanted, generated)?;
         manifest.replace(wanted)?;
         own_files.copy_into(dir, &mut self.seeds)?;
+
+        // A run that is broken off must not leave a file of its own that the next takes for the user's.
+        for file in generated.iter().filter(|file| file.is_written() && file.path.is_within(root)) {
+            if !self.record.generated.contains(file.path.as_str()) && !file.path.as_path().exists() {
+                self.record.generated.insert(file.path.to_string());
+            }
+        }
+        self.save_record()?;
 
         let mut written = BTreeSet::new();
         for file @ Generated { path, .. } in generated {
@@ -110,6 +118,15 @@ impl Update<'_> {
                 // A file outside the working directory is the user's to remove.
                 self.record.generated.extend(path.is_within(root).then(|| path.to_string()));
             }
+        }
+        Ok(())
+    }
+
+    fn save_record(&mut self) -> Result<(), Error> {
+        if self.record != self.saved {
+            let path = self.place.dir.join(RECORD);
+            files::write(&path, &serde_json::to_vec(&self.record).map_err(std::io::Error::from).at("write", &path)?)?;
+            self.saved = self.record.clone();
         }
         Ok(())
     }

@@ -20,8 +20,8 @@ use crate::{Error, Level};
 
 /// For a remote package, Terragrunt's own hash of the query. For a local one, a stamp that Terragrunt never takes for
 /// its own, so each tool looks at the files again after the other has run.
-const VERSION_FILE: &str = ".terragrunt-source-version";
-const MANIFEST: &str = ".terragrunt-source-manifest";
+pub(super) const VERSION_FILE: &str = ".terragrunt-source-version";
+pub(super) const MANIFEST: &str = ".terragrunt-source-manifest";
 
 pub(super) struct PackageLayer<'a> {
     pub job: &'a Job<'a>,

@@ -38,6 +38,8 @@ impl Seed {
             None => true,
             Some(copy) if copy == seed || last == Some(&seed_hash) => false,
             Some(copy) if last == Some(&hash(&copy)) => true,
+            // A copy that was broken off.
+            Some(copy) if last.is_none() && seed.starts_with(&copy) => true,
             // Terragrunt does not remember what it copied, but the engine's serial number shows which came later.
             Some(copy) if last.is_none() && follows(&copy, &seed) => false,
             Some(_) if is_in_use(&self.to) => return Err(self.diverged().into()),

@@ -26,6 +26,7 @@ impl Job<'_> {
             _ => return Ok(()),
         };
         let current = files::read(&state)?;
+        refuse_emptied(&state, current.as_deref())?;
         for earlier in self.other_working_dirs(dir)? {
             let left = earlier.join(&state.relative_to(dir));
             if files::read(&left)?.is_some_and(|left| is_missed(&left, current.as_deref())) {
@@ -57,6 +58,16 @@ impl Job<'_> {
         }
         Ok(found)
     }
+}
+
+/// The engine empties its state file before it writes it, and a kill or a full disk can come between the two.
+fn refuse_emptied(state: &AbsPath, contents: Option<&[u8]>) -> Result<(), Error> {
+    let backup = state.dir().join(&format!("{}.backup", state.name()));
+    if contents.is_some_and(<[u8]>::is_empty) && files::read(&backup)?.is_some_and(|it| is_missed(&it, None)) {
+        let help = format!("Copy {backup} over {state}. To start afresh instead, move the backup elsewhere.");
+        return Err(Diagnostic::error("This unit's state is empty, and its backup is not", None).help(help).into());
+    }
+    Ok(())
 }
 
 /// Whether `left` holds something, and `current` is absent or an older form of it, as one that was seeded is.

@@ -4,13 +4,13 @@
 //! downloaded where the remote allows that, and `depth` means nothing.
 
 use std::fs;
-use std::io::Write;
+use std::path::Path;
 use std::process::Command;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use disk::{Readers, Scratch};
 use paths::AbsPath;
-use tempfile::NamedTempFile;
 
 use super::Fetch;
 use crate::checksum::is_hex;
@@ -21,6 +21,7 @@ use crate::{FetchError, Url, Version};
 /// What git sets for its own hooks, from which Terrane may be run. They would point ours at the user's repository.
 const REPOSITORY_VARIABLES: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE"];
+const KEY_FILE: &str = "key";
 
 impl Fetch<'_> {
     pub(super) fn git(&self, url: &Url) -> Result<AbsPath, FetchError> {
@@ -64,12 +65,13 @@ struct Remote<'a> {
     fetch: &'a Fetch<'a>,
     /// Starts with a scheme, so it is never taken for an option.
     address: String,
-    key: Option<NamedTempFile>,
+    /// Holds [`KEY_FILE`].
+    key: Option<Scratch>,
 }
 
 impl<'a> Remote<'a> {
     fn new(fetch: &'a Fetch<'a>, url: &Url) -> Result<Self, FetchError> {
-        let key = url.parameter("sshkey").map(key_file).transpose()?;
+        let key = url.parameter("sshkey").map(save_key).transpose()?;
         Ok(Self { fetch, address: url.exposed_without(&["ref", "depth", "sshkey"]), key })
     }
 
@@ -113,8 +115,7 @@ impl<'a> Remote<'a> {
     }
 
     fn download(&self, bare: &AbsPath, option: Option<&str>, refspecs: &[&str]) -> Result<(), FetchError> {
-        // A git that was killed leaves this behind. No other is at work here, since the shelf is locked.
-        let _ = fs::remove_file(bare.join("shallow.lock"));
+        remove_unfinished(bare.as_path());
         // Maintenance would go on in the background, after the lock is released.
         let settings = ["--git-dir=.", "-c", "gc.auto=0", "-c", "maintenance.auto=false"];
         let fetch = ["fetch", "--quiet", "--no-tags"];
@@ -130,9 +131,10 @@ impl<'a> Remote<'a> {
             fs::copy(bare.join("shallow"), dir.join(".git/shallow"))?;
         }
         self.git(dir, &["remote", "add", "--", "origin", &self.address])?;
-        self.git(dir, &["checkout", "--quiet", "--detach", commit])?;
+        // Without `--force`, git succeeds even if it could not write a file.
+        self.git(dir, &["checkout", "--quiet", "--force", "--detach", commit])?;
         if dir.join(".gitmodules").as_path().exists() {
-            self.git(dir, &["submodule", "--quiet", "update", "--init", "--recursive"])?;
+            self.git(dir, &["submodule", "--quiet", "update", "--force", "--init", "--recursive"])?;
             // Each has a `.git` file that points into the directory which is about to go.
             let list = r#"printf '%s\n' "$displaypath""#;
             let submodules = self.git(dir, &["submodule", "--quiet", "foreach", "--recursive", list])?;
@@ -150,9 +152,23 @@ impl<'a> Remote<'a> {
         }
         if let Some(key) = &self.key {
             let ssh = self.fetch.client.variable(&["GIT_SSH_COMMAND"]).unwrap_or("ssh");
-            command.env("GIT_SSH_COMMAND", format!("{ssh} -i \"$TERRANE_SSH_KEY\"")).env("TERRANE_SSH_KEY", key.path());
+            command.env("GIT_SSH_COMMAND", format!("{ssh} -i \"$TERRANE_SSH_KEY\""));
+            command.env("TERRANE_SSH_KEY", key.path().join(KEY_FILE).as_str());
         }
         self.fetch.output_of(&mut command)
+    }
+}
+
+/// Removes the locks and half-written packs that a killed git leaves. None is at work here while the shelf is locked.
+fn remove_unfinished(dir: &Path) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let name = name.as_encoded_bytes();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_unfinished(&entry.path());
+        } else if name.ends_with(b".lock") || name.starts_with(b"tmp_") {
+            let _ = fs::remove_file(entry.path());
+        }
     }
 }
 
@@ -160,11 +176,11 @@ fn says(error: &FetchError, words: &str) -> bool {
     matches!(error, FetchError::Program { message, .. } if message.contains(words))
 }
 
-fn key_file(encoded: &str) -> Result<NamedTempFile, FetchError> {
+fn save_key(encoded: &str) -> Result<Scratch, FetchError> {
     // In a query, an unescaped `+` reads as a space.
     let key = STANDARD.decode(encoded.replace(' ', "+"));
     let key = key.map_err(|_| FetchError::Parameter { name: "sshkey", fault: "is not in base64" })?;
-    let mut file = NamedTempFile::new()?;
-    file.write_all(&key)?;
-    Ok(file)
+    let dir = Scratch::new()?;
+    disk::replace(dir.path().join(KEY_FILE).as_path(), &key, Readers::Owner)?;
+    Ok(dir)
 }

@@ -68,11 +68,17 @@ impl Shelf {
         builder.recursive(true).create(&self.dir)
     }
 
-    /// Creates the shelf, and waits until no other thread or process holds it.
+    /// Creates the shelf, and waits until no other thread or process holds it. What one that was killed left
+    /// unfinished is then removed.
     pub fn lock(&self) -> io::Result<File> {
         self.create()?;
         let file = open_lock(&self.dir)?;
         file.lock()?;
+        for entry in fs::read_dir(&self.dir)?.flatten() {
+            if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
         Ok(file)
     }
 
@@ -91,6 +97,13 @@ impl Shelf {
         Ok(entry)
     }
 
+    /// Makes or replaces an entry that is one file. This needs no lock.
+    pub fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
+        self.create()?;
+        disk::replace(self.dir.join(name).as_path(), contents, disk::Readers::Usual)
+    }
+
+    /// Call this with the lock held.
     pub fn staging(&self) -> io::Result<TempDir> {
         TempDir::with_prefix_in(UNFINISHED, &self.dir)
     }

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use clap::{Args, ValueHint};
 use diag::Diagnostics;
+use disk::{Draft, Readers};
 use module::Loader;
 use paths::AbsPath;
 use run::Fetcher;
@@ -74,7 +75,12 @@ impl Scaffold {
         }
         let text = unit_file::write(&address, self.root_file(&dir), &module, &session.sources);
         let file = dir.join(UNIT_FILE);
-        match fs::create_dir_all(&dir).and_then(|()| fs::File::create_new(&file)?.write_all(text.as_bytes())) {
+        let write = || {
+            fs::create_dir_all(&dir)?;
+            let draft = Draft::of(file.as_path(), Readers::Usual)?;
+            draft.file().write_all(text.as_bytes()).and_then(|()| draft.create())
+        };
+        match write() {
             Ok(()) => session.log.info(&format!("Wrote {}", session.log.name_of(&file))),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 return Err(failure(format!("{file} exists already. Remove it, or choose another --output-folder")));

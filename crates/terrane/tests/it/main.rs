@@ -18,6 +18,7 @@ mod lint;
 mod listing;
 mod live;
 mod logs;
+mod mishaps;
 mod pictures;
 mod plan_summary;
 mod providers;

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueHint};
 use diag::{Diagnostic, Diagnostics};
+use disk::{Draft, Readers};
 use paths::AbsPath;
 use run::{Arguments, Error, Runner};
 use tfstack::{Input, Mapping, OldState, Stack};
@@ -103,13 +104,13 @@ impl Migrate {
         if fs::read_to_string(path).is_ok_and(|text| OldState::parse(&text, "").is_ok()) {
             return Err(failure(format!("{path} is the state of a root module, which is never replaced")));
         }
-        let write = || -> io::Result<fs::File> {
-            let mut draft = tempfile::NamedTempFile::new_in(path.dir())?;
-            draft.write_all(bytes)?;
-            draft.as_file().sync_all()?;
-            Ok(if self.force { draft.persist(path)? } else { draft.persist_noclobber(path)? })
+        let write = || {
+            let draft = Draft::of(path.as_path(), Readers::Owner)?;
+            draft.file().write_all(bytes)?;
+            draft.file().sync_all()?;
+            if self.force { draft.replace() } else { draft.create() }
         };
-        write().map(drop).map_err(|error| match error.kind() {
+        write().map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => failure(format!("{path} exists. Pass --force to replace it")),
             _ => failure(format!("Cannot write {path}: {error}")),
         })

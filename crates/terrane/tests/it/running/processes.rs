@@ -115,6 +115,32 @@ fn an_interrupted_engine_saves_its_state() {
 }
 
 #[test]
+fn an_engine_saves_its_state_when_terrane_alone_is_killed() {
+    let repo = repo(&[SLOW]);
+    let mut child = start(&repo, "apply -auto-approve");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    repo.unit("run -- state list").shows("terraform_data.quick");
+}
+
+#[test]
+fn a_kill_after_a_signal_is_no_second_signal_and_the_next_run_waits_for_the_engine() {
+    let engine =
+        COUNTING_ENGINE.replace("for _ in 1 2 3 4; do sleep 0.05", "until [ -f $REPO/go ]; do echo busy; sleep 0.02");
+    let repo = repo(&[&engine]);
+    let mut child = start(&repo, "apply");
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    wait_for(&mut child, || repo.path("signals").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let mut second = repo.unit_command("plan").spawn().unwrap();
+    read_until(second.stderr.as_mut().unwrap(), "Waiting for another run");
+    repo.write("-- go");
+    assert!(second.wait().unwrap().success());
+    assert_eq!(repo.read("signals"), "INT\n");
+}
+
+#[test]
 fn an_apply_outlives_its_reader_and_a_second_run_waits_for_it() {
     let repo = repo(&[SLOW]);
     let mut apply = start(&repo, "apply -auto-approve");

@@ -71,3 +71,11 @@ fn a_state_that_a_new_source_leaves_behind_stops_an_apply() {
     std::fs::write(repo.working_dir().join("terraform.tfstate"), "").unwrap();
     repo.unit("apply -auto-approve").exits(0).shows("1 added");
 }
+
+#[test]
+fn a_state_that_a_killed_engine_emptied_is_not_taken_for_none() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
+    repo.unit("apply -auto-approve").exits(0);
+    repo.shell(repo.working_dir(), "cp terraform.tfstate terraform.tfstate.backup; : >terraform.tfstate");
+    repo.unit("apply -auto-approve").fails_with("state is empty, and its backup is not");
+}
