@@ -51,7 +51,7 @@ pub fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
         if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
             return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
         }
-        String::from_utf8(bytes).map_err(|_| io::Error::other("it is not saved as UTF-8"))
+        diag::into_text(bytes)
     };
     read().map_err(|error| unreadable(path, &error))
 }

@@ -44,7 +44,7 @@ impl Runner<'_> {
         if !ended.status.success() {
             return Err(format!("sops cannot decrypt {file}\n{}", String::from_utf8_lossy(&ended.stderr).trim_end()));
         }
-        let text = std::str::from_utf8(&ended.stdout).map_err(|_| format!("what {file} holds is not UTF-8 text"))?;
+        let text = diag::as_text(&ended.stdout).map_err(|error| format!("cannot read what {file} holds: {error}"))?;
         Ok(slot.insert(text.into()).clone())
     }
 }

@@ -35,7 +35,7 @@ fn home(client: &cloud::Client) -> Option<PathBuf> {
 
 /// `None` when there is no such file.
 fn read(file: &Path) -> Result<Option<String>, FetchError> {
-    match fs::read_to_string(file) {
+    match fs::read(file).and_then(diag::into_text) {
         Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').to_owned())),
         Err(error) if error.kind() == io::ErrorKind::NotFound || !file.is_file() => Ok(None),
         Err(error) => Err(unreadable(file, error)),

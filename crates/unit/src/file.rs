@@ -35,13 +35,10 @@ impl ConfigFile {
             FileRole::Stack => Some(&schema::STACK),
             FileRole::Values => None,
         };
-        let (body, syntax_errors) = match str::from_utf8(bytes) {
+        let (body, syntax_errors) = match diag::as_text(bytes) {
             Ok(text) if path.name().ends_with(".json") => parse_json(&sources.add(path.as_str(), text), schema),
             Ok(text) => syntax::parse(&sources.add(path.as_str(), text)),
-            Err(error) => {
-                let help = format!("Save it as UTF-8. The first other byte is number {}.", error.valid_up_to() + 1);
-                (Body::default(), Diagnostic::error(format!("{path} is not UTF-8 text"), None).help(help).into())
-            }
+            Err(error) => (Body::default(), Diagnostic::error(format!("Cannot read {path}: {error}"), None).into()),
         };
         let mut shape_errors = Diagnostics::default();
         match schema {

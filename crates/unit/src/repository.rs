@@ -96,7 +96,7 @@ impl Repository {
         wanted_at: Option<Span>,
     ) -> Result<Arc<ConfigFile>, Diagnostic> {
         let bytes = self.disk.read(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => Diagnostic::error(format!("There is no file {path}"), wanted_at),
+            std::io::ErrorKind::NotFound => missing(path, wanted_at),
             _ => Diagnostic::error(format!("Cannot read {path}: {error}"), wanted_at),
         })?;
         let parsed = match role {
@@ -106,4 +106,20 @@ impl Repository {
         };
         Ok(parsed.get(path, &bytes, || Arc::new(ConfigFile::parse(path, &bytes, role, &self.sources))))
     }
+}
+
+fn missing(path: &AbsPath, wanted_at: Option<Span>) -> Diagnostic {
+    let error = Diagnostic::error(format!("There is no file {path}"), wanted_at);
+    let is_absent = |it: &AbsPath| !it.as_str().is_ascii() && !it.as_path().exists();
+    let Some(absent) = path.ancestors().take_while(is_absent).last() else { return error };
+    let neighbours = absent.dir().as_path().read_dir().into_iter().flatten().flatten();
+    let mut names = neighbours.filter_map(|entry| entry.file_name().into_string().ok());
+    if names.any(|name| name != absent.name() && value::normalize(name.as_str().into()) == absent.name()) {
+        return error.help(format!(
+            "On the disk the accents of `{}` are separate characters (NFD), and HCL joins them in every string (NFC). \
+             Rename it to the joined form.",
+            absent.name()
+        ));
+    }
+    error
 }

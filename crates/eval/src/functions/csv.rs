@@ -69,6 +69,14 @@ impl Reader<'_> {
 
     fn error(&self, reason: &str) -> Error {
         let line = self.text[..self.text.len() - self.rest.len()].matches('\n').count() + 1;
-        Error::argument(0, format!("invalid CSV at line {line}: {reason}"))
+        let header = self.text.lines().next().unwrap_or_default();
+        let cause = if header.contains('\r') {
+            "; a line ends with LF or CRLF, not with a carriage return alone"
+        } else if !header.contains(',') && header.contains([';', '\t']) {
+            "; only commas separate fields, not semicolons or tabs"
+        } else {
+            ""
+        };
+        Error::argument(0, format!("invalid CSV at line {line}: {reason}{cause}"))
     }
 }

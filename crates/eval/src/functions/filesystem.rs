@@ -101,9 +101,8 @@ pub(super) fn read(context: &Context, path: &str) -> Result<Arc<[u8]>> {
 }
 
 pub(super) fn as_text<'a>(bytes: &'a [u8], path: &str) -> Result<&'a str> {
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let advice = if is_utf16 { "it starts with the byte order mark of UTF-16" } else { "`filebase64` reads any bytes" };
-    str::from_utf8(bytes).map_err(|_| Error::argument(0, format!("the file {path} is not UTF-8 text; {advice}")))
+    let advice = "`filebase64` reads any bytes";
+    diag::as_text(bytes).map_err(|error| Error::argument(0, format!("cannot read {path}: {error}; {advice}")))
 }
 
 fn unreadable(path: &AbsPath, error: &io::Error) -> Error {

@@ -90,7 +90,7 @@ impl HclFmt {
     }
 
     fn format_file(&self, path: &Path, session: &Session) -> Result<Option<Change>, Diagnostics> {
-        let change = format(&path.to_string_lossy(), fs::read_to_string(path), session)?;
+        let change = format(&path.to_string_lossy(), fs::read(path).and_then(diag::into_text), session)?;
         if *change.file.text == change.formatted {
             return Ok(None);
         }

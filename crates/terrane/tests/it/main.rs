@@ -19,6 +19,8 @@ mod listing;
 mod live;
 mod logs;
 mod mishaps;
+mod odd_files;
+mod odd_places;
 mod pictures;
 mod plan_summary;
 mod providers;

@@ -80,7 +80,7 @@ impl Lab {
 }
 
 /// A package from conda-forge keeps its provider beside `bin`, under Terraform's host whichever engine uses it.
-fn mirror_with(name: &str) -> PathBuf {
+pub(crate) fn mirror_with(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap();
     let mut mirrors = std::env::split_paths(&path).map(|bin| bin.with_file_name("plugins"));
     let found = mirrors.find(|mirror| mirror.join("registry.terraform.io/hashicorp").join(name).is_dir());

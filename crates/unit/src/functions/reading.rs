@@ -73,7 +73,7 @@ fn variables_as_json(caller: &Caller, path: &AbsPath, bytes: &[u8]) -> Result<Va
         let variables = evaluate_attributes(&file, &Constant, |_| Marks::NONE)?;
         return Ok(json::to_string(&variables).map_err(|error| invalid(&error))?.into());
     }
-    let text = str::from_utf8(bytes).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
+    let text = diag::as_text(bytes).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
     match json::parse(text).map_err(|error| invalid(&error))?.entries() {
         Some(_) => Ok(text.into()),
         None => Err(invalid(&"It must hold a JSON object.").into()),
