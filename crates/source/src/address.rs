@@ -120,7 +120,7 @@ impl Source {
             return Err("the directory after `//` lies outside the package");
         }
         let package = match getter.unwrap_or(url.scheme()) {
-            "file" => Package::Local(reader.path(if cfg!(windows) { path.trim_start_matches('/') } else { &path })?),
+            "file" => Package::Local(reader.path(&on_this_system(&path))?),
             "git" | "ssh" => Package::Git(url.clone()),
             "hg" => Package::Mercurial(url.clone()),
             "tfr" if matches!(reader, Reader::Terragrunt { .. }) => Package::Registry(url.clone()),
@@ -132,6 +132,15 @@ impl Source {
             other => Package::Unknown { getter: other.to_owned() },
         };
         Ok(Self { package, subdir, getter: getter.map(str::to_owned), url })
+    }
+}
+
+/// The path of a `file:` URL. On Windows, `/C:/a` is on a drive and `/server/share/a` on a share.
+fn on_this_system(path: &str) -> String {
+    match path.strip_prefix('/').filter(|_| cfg!(windows)) {
+        Some(rest) if rest.get(1..2) == Some(":") => rest.to_owned(),
+        Some(_) => format!("/{path}"),
+        None => path.to_owned(),
     }
 }
 

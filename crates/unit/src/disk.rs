@@ -136,7 +136,7 @@ impl Stamp {
         use std::os::unix::fs::MetadataExt;
 
         let modified = metadata.modified().ok()?;
-        modified.elapsed().is_ok_and(|age| age > TOO_YOUNG_TO_TRUST).then(|| Self {
+        modified.elapsed().is_ok_and(|age| age > TOO_YOUNG_TO_TRUST).then_some(Self {
             size: metadata.len(),
             modified,
             #[cfg(unix)]

@@ -132,7 +132,7 @@ impl Filters {
 
     /// `...{dir}`
     pub fn include_with_dependents(&mut self, dir: &AbsPath) -> Result<(), Diagnostic> {
-        self.add(Test::path(&Glob::escape(dir.as_str())).map(|test| Term { dependents: Some(None), ..Term::of(test) }))
+        self.add(Test::dir(dir).map(|test| Term { dependents: Some(None), ..Term::of(test) }))
     }
 
     /// Drops the queries that add to the selection.

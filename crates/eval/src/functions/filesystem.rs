@@ -27,7 +27,7 @@ crate::functions! {
 
     /// `path` without its last part.
     fn dirname(path: &str) -> String {
-        paths::clean(path.trim_end_matches(|c| !std::path::is_separator(c)))
+        paths::clean(path.replace(std::path::MAIN_SEPARATOR, "/").trim_end_matches(|c| c != '/'))
     }
 
     /// The text of a file, which must be UTF-8. Here and in the other functions that read files, a relative path

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use diag::{Diagnostic, SourceFile, Span};
+use paths::AbsPath;
 use pattern::{Glob, GlobDialect};
 
 use super::{GitRange, Query, Reach, Term, Test};
@@ -69,7 +70,7 @@ impl<'a> Parser<'a> {
         if self.eat("=") {
             return self.attribute(word, span);
         }
-        let is_path = word.contains('/') || word == "." || word == "..";
+        let is_path = word.contains(std::path::is_separator) || word == "." || word == "..";
         if is_path { Test::path(word) } else { glob(word).map(Test::Name) }
             .map_err(|reason| Diagnostic::error(reason, span))
     }
@@ -153,16 +154,22 @@ impl<'a> Parser<'a> {
 
 impl Test {
     pub(super) fn path(written: &str) -> Result<Self, String> {
-        glob(&paths::clean(written)).map(if Path::new(written).is_absolute() {
-            Self::AbsolutePath
-        } else {
-            Self::RelativePath
-        })
+        path_glob(written).map(if Path::new(written).is_absolute() { Self::AbsolutePath } else { Self::RelativePath })
+    }
+
+    pub(super) fn dir(dir: &AbsPath) -> Result<Self, String> {
+        glob(&Glob::escape(dir.as_str())).map(Self::AbsolutePath)
     }
 
     pub(super) fn reading(written: &str) -> Result<Self, String> {
-        glob(&paths::clean(written)).map(Self::Reading)
+        path_glob(written).map(Self::Reading)
     }
+}
+
+/// On Windows `\` separates, as in Terragrunt, and so cannot escape.
+fn path_glob(written: &str) -> Result<Glob, String> {
+    let path = written.replace(std::path::MAIN_SEPARATOR, "/");
+    glob(&if Path::new(&path).is_absolute() { paths::clean_absolute(&path) } else { paths::clean(&path) })
 }
 
 fn glob(written: &str) -> Result<Glob, String> {
