@@ -1,6 +1,8 @@
 //! A unit's inputs, held against its module's variables.
 
-use diag::{Span, closest};
+use std::collections::HashSet;
+
+use diag::{Span, Vocabulary, closest};
 use module::{Evaluator, Module, Origin, Root, Values, Variable};
 use unit::Config;
 use value::{Marks, Type, Value};
@@ -55,11 +57,13 @@ impl InputCheck<'_> {
     fn names(&self, is_certain: bool, notes: &mut Notes) {
         let (inputs, module) = (&self.config.inputs, self.module());
         let misspelt = misspelt_inputs(inputs, module, |name| !is_certain || self.supply.sets(name));
+        let (told, meant): (HashSet<_>, HashSet<_>) =
+            misspelt.iter().map(|(finding, meant)| (finding.diagnostic.span, &meant.name)).unzip();
+        let unset = Vocabulary::from_iter(self.unset().map(|variable| variable.name.as_str()));
         for (name, _) in inputs.entries().iter().filter(|(name, _)| !module.variables.contains_key(name)) {
             let Some(written) = inputs.written(&[name]) else { continue };
-            let meant = closest(name, self.unset().map(|variable| variable.name.as_str()));
-            let is_told = misspelt.iter().any(|(finding, _)| finding.diagnostic.span == Some(written.span));
-            if is_told || written.expr.is_none() && meant.is_none() {
+            let meant = unset.closest(name);
+            if told.contains(&Some(written.span)) || written.expr.is_none() && meant.is_none() {
                 continue;
             }
             let summary = match written.is_own {
@@ -69,8 +73,8 @@ impl InputCheck<'_> {
             let finding = UNUSED_INPUT.at(written.span, summary).help("The input is dropped.").suggest(name, meant);
             notes.add(written, name, finding);
         }
-        let is_meant = |variable: &Variable| misspelt.iter().any(|(_, meant)| meant.name == variable.name);
-        let missing = Vec::from_iter(self.unset().filter(|it| is_certain && it.is_required() && !is_meant(it)));
+        let missing =
+            Vec::from_iter(self.unset().filter(|it| is_certain && it.is_required() && !meant.contains(&it.name)));
         if missing.len() > MAX_MISSING {
             let names = Vec::from_iter(missing.iter().map(|variable| variable.name.as_str())).join("`, `");
             let finding = MISSING_INPUT.at(self.home, format!("Nothing sets {} variables", missing.len()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use diag::{Diagnostic, Diagnostics, Severity};
+use diag::{Diagnostic, Diagnostics, Severity, Vocabulary};
 use module::Origin;
 use unit::Unit;
 
@@ -26,6 +26,7 @@ impl Modules<'_> {
         let inputs = config.inputs.entries().iter().map(|(name, _)| name);
         let given: BTreeSet<_> = inputs.chain(supply.values.iter().map(|(name, _)| name)).collect();
         let mut verdicts = Diagnostics::default();
+        let variables = Vocabulary::from_iter(module.variables.keys().map(|name| name.as_str()));
         for &unused in given.iter().filter(|&&given| !module.variables.contains_key(given)) {
             let in_file = supply.values.get(unused).and_then(|given| match given.origin {
                 Origin::Written(span) => Some(span),
@@ -34,7 +35,7 @@ impl Modules<'_> {
             let span = config.inputs.set_by(unused).or(in_file);
             let verdict = Diagnostic::error(format!("The input `{unused}` is unused in `{name}`"), span);
             let severity = if is_strict { Severity::Error } else { Severity::Warning };
-            verdicts.push(Diagnostic { severity, ..verdict }.suggest(unused, module.variables.keys().map(|it| &**it)));
+            verdicts.push(Diagnostic { severity, ..verdict }.suggest(unused, variables.closest(unused)));
         }
         for missing in module.variables.values().filter(|it| it.is_required() && !given.contains(&it.name)) {
             let summary = format!("The required input `{}` is missing in `{name}`", missing.name);

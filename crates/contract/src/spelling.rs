@@ -1,5 +1,8 @@
 //! Inputs that are surely meant for a variable of nearly the same name.
 
+use std::cell::LazyCell;
+
+use diag::Vocabulary;
 use module::{Module, Variable};
 use unit::Inputs;
 
@@ -14,11 +17,12 @@ pub fn misspelt_inputs<'m>(
     is_supplied: impl Fn(&str) -> bool,
 ) -> Vec<(Finding, &'m Variable)> {
     let is_input = |name: &str| inputs.entries().binary_search_by(|(input, _)| input.as_str().cmp(name)).is_ok();
+    let unset = || module.variables.keys().map(|name| name.as_str()).filter(|name| !is_input(name));
+    let unset = LazyCell::new(|| Vocabulary::from_iter(unset()));
     let undeclared = inputs.entries().iter().filter(|(name, _)| !module.variables.contains_key(name));
     let misspelt = undeclared.filter_map(|(name, _)| {
         let written = inputs.written(&[name]).filter(|written| written.is_own && written.expr.is_some())?;
-        let is_meant = |it: &&Variable| is_slip(name, &it.name) && !is_input(&it.name) && !is_supplied(&it.name);
-        let meant = module.variables.values().find(is_meant)?;
+        let meant = module.variables.get(unset.near(name, 1).find(|it| is_slip(name, it) && !is_supplied(it))?)?;
         let fate = if meant.is_required() { "has no value" } else { "keeps its default" };
         let finding = MISSPELT_INPUT.at(written.span, format!("The module has no variable `{name}`"));
         let help = format!("Did you mean `{}`? The input is dropped, and that variable {fate}.", meant.name);

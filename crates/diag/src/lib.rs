@@ -11,5 +11,5 @@ pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
 pub use render::Renderer;
 pub use secrets::{has_bare_password, has_unescaped_password, is_public_parameter, mask, redact};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
-pub use suggest::closest;
+pub use suggest::{Vocabulary, closest};
 pub use text::{as_text, into_text};

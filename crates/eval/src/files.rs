@@ -5,7 +5,7 @@ use diag::{Diagnostics, Sources};
 use paths::AbsPath;
 use pattern::RegexCache;
 use syntax::Expr;
-use value::Value;
+use value::SmolStr;
 
 /// Everything outside their arguments that the standard functions can reach. An implementation may cache and record.
 pub trait Files {
@@ -23,7 +23,7 @@ pub trait Files {
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>>;
 
     /// The names in a directory, in any order, each with its [`kind`](Files::kind). A broken link is `Other`.
-    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>>;
+    fn list(&self, dir: &AbsPath) -> io::Result<Listing>;
 
     /// Where the text of a template is registered, for diagnostics to point into.
     fn sources(&self) -> &Sources;
@@ -31,9 +31,15 @@ pub trait Files {
     /// Where `regex`, `regexall` and `replace` keep what they compile.
     fn regexes(&self) -> &RegexCache;
 
-    /// The string that was made of these `bytes` of `path` before, or else what `decode` gives.
-    fn text(&self, _path: &AbsPath, _bytes: &Arc<[u8]>, decode: &dyn Fn() -> Option<Value>) -> Option<Value> {
-        decode()
+    /// The string that `function` made of these `bytes` of `path` before, or else what `make` gives.
+    fn derived(
+        &self,
+        _function: &'static str,
+        _path: &AbsPath,
+        _bytes: &Arc<[u8]>,
+        make: &dyn Fn() -> Option<SmolStr>,
+    ) -> Option<SmolStr> {
+        make()
     }
 
     /// The template that was parsed from `path` before, or else what `parse` gives. It is called after
@@ -49,6 +55,8 @@ pub trait Files {
     /// Tells that a volatile function was called, perhaps from inside a template, so the result is not to be reused.
     fn saw_volatile(&self) {}
 }
+
+pub type Listing = Arc<[(String, FileKind)]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -120,8 +128,8 @@ impl Files for Disk<'_> {
         FileKind::at(path)
     }
 
-    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
-        FileKind::within(dir)
+    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
+        FileKind::within(dir).map(Listing::from)
     }
 
     fn sources(&self) -> &Sources {

@@ -11,7 +11,7 @@ mod scope;
 
 pub use constraint::TypeConstraint;
 pub use expression::{evaluate, sentence};
-pub use files::{Disk, FileKind, Files};
+pub use files::{Disk, FileKind, Files, Listing};
 pub use pattern::RegexCache;
 pub use references::{calls, has_loop, references, references_in};
 pub use scope::{Constant, Resolved, Scope, Variables};

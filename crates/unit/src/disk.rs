@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use eval::FileKind;
+use eval::{FileKind, Listing};
 use parking_lot::Mutex;
 use paths::AbsPath;
 
@@ -23,6 +23,7 @@ pub(crate) struct Disk {
     /// Counts the times that a program ran. What was seen in an earlier epoch is looked at again before use.
     epoch: AtomicU64,
     kinds: Table<AbsPath, (u64, Option<FileKind>)>,
+    listings: Table<AbsPath, (u64, Listing)>,
     contents: Table<AbsPath, Arc<Mutex<Option<Contents>>>>,
 }
 
@@ -47,13 +48,24 @@ impl Disk {
     }
 
     pub(crate) fn kind_or_error(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        self.once_an_epoch(&self.kinds, path, FileKind::at)
+    }
+
+    pub(crate) fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
+        self.once_an_epoch(&self.listings, dir, |dir| FileKind::within(dir).map(Listing::from))
+    }
+
+    fn once_an_epoch<T: Clone>(
+        &self,
+        known: &Table<AbsPath, (u64, T)>,
+        path: &AbsPath,
+        look: impl FnOnce(&AbsPath) -> io::Result<T>,
+    ) -> io::Result<T> {
         let epoch = self.epoch();
-        if let Some((_, kind)) = self.kinds.get(path).filter(|&(seen, _)| seen == epoch) {
-            return Ok(kind);
+        if let Some((_, seen)) = known.get(path).filter(|&(then, _)| then == epoch) {
+            return Ok(seen);
         }
-        let kind = FileKind::at(path)?;
-        self.kinds.insert(path.clone(), (epoch, kind));
-        Ok(kind)
+        look(path).inspect(|seen| known.insert(path.clone(), (epoch, seen.clone())))
     }
 
     /// The same allocation comes back for as long as the file stays the same, so it can key what is derived from it.

@@ -4,7 +4,7 @@ use diag::{Diagnostic, Diagnostics, Sources, Span};
 use eval::{FileKind, RegexCache};
 use paths::AbsPath;
 use syntax::Expr;
-use value::Value;
+use value::{SmolStr, Value};
 
 use crate::disk::{Derived, Disk};
 use crate::file::{ConfigFile, FileRole};
@@ -22,7 +22,8 @@ pub struct Repository {
     stack_files: Derived<Arc<ConfigFile>>,
     values_files: Derived<Arc<ConfigFile>>,
     pub(crate) templates: Derived<Result<Arc<Expr>, Diagnostics>>,
-    pub(crate) texts: Derived<Option<Value>>,
+    /// By the function that makes them.
+    pub(crate) texts: Table<&'static str, Arc<Derived<Option<SmolStr>>>>,
     pub(crate) variable_files: Derived<Result<Value, Diagnostics>>,
     pub(crate) regexes: RegexCache,
     pub(crate) decoded: Table<DecodedText, Arc<OnceLock<Option<Value>>>>,
@@ -48,7 +49,7 @@ impl Repository {
             stack_files: Derived::default(),
             values_files: Derived::default(),
             templates: Derived::default(),
-            texts: Derived::default(),
+            texts: Table::default(),
             variable_files: Derived::default(),
             regexes: RegexCache::default(),
             decoded: Table::default(),

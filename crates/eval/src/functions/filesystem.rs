@@ -35,17 +35,15 @@ crate::functions! {
     #[effect(Reads)]
     fn file(&context, path: &str) -> Result<SmolStr> {
         let bytes = read(context, path)?;
-        let decode = || str::from_utf8(&bytes).ok().map(Value::from);
-        match context.files.text(&locate(context, path)?, &bytes, &decode).as_ref().and_then(Value::as_text) {
-            Some(text) => Ok(text.clone()),
-            None => as_text(&bytes, path).map(SmolStr::from),
-        }
+        let decode = || str::from_utf8(&bytes).ok().and_then(|text| Value::from(text).as_text().cloned());
+        let text = context.files.derived("file", &locate(context, path)?, &bytes, &decode);
+        text.map_or_else(|| as_text(&bytes, path).map(SmolStr::from), Ok)
     }
 
     /// The bytes of a file, in Base64.
     #[effect(Reads)]
-    fn filebase64(&context, path: &str) -> Result<String> {
-        read(context, path).map(encode_base64)
+    fn filebase64(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filebase64", path, |bytes| encode_base64(bytes))
     }
 
     /// Tells whether there is a file at `path`. Anything else there, such as a directory, is an error.
@@ -100,6 +98,20 @@ pub(super) fn read(context: &Context, path: &str) -> Result<Arc<[u8]>> {
     context.files.read(&path).map_err(|error| unreadable(&path, &error))
 }
 
+/// What `encode` makes of a file, which many units may ask `function` for.
+pub(super) fn encode_file(
+    context: &Context,
+    function: &'static str,
+    path: &str,
+    encode: fn(&[u8]) -> String,
+) -> Result<SmolStr> {
+    let bytes = read(context, path)?;
+    Ok(context
+        .files
+        .derived(function, &locate(context, path)?, &bytes, &|| Some(encode(&bytes).into()))
+        .unwrap_or_default())
+}
+
 pub(super) fn as_text<'a>(bytes: &'a [u8], path: &str) -> Result<&'a str> {
     let advice = "`filebase64` reads any bytes";
     diag::as_text(bytes).map_err(|error| Error::argument(0, format!("cannot read {path}: {error}; {advice}")))
@@ -125,8 +137,8 @@ pub fn find_files(&Context { files, dialect, .. }: &Context, glob: &Glob) -> Res
     // Links that form cycles multiply the paths, so those that are kept count towards the size limit.
     let mut size = 0;
     while let Some(dir) = pending.pop() {
-        for (name, kind) in files.list(&dir).unwrap_or_default() {
-            let path = dir.join(&name);
+        for (name, kind) in files.list(&dir).unwrap_or_default().iter() {
+            let path = dir.join(name);
             let kept = match kind {
                 FileKind::Directory if glob.may_match_below(path.as_str()) => &mut pending,
                 FileKind::File if glob.is_match(path.as_str()) => &mut found,

@@ -2,9 +2,10 @@ use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 use uuid::Uuid;
+use value::SmolStr;
 
 use super::encoding::{decode_base64, encode_base64, into_text};
-use super::filesystem::read;
+use super::filesystem::encode_file;
 use super::{Context, private_key};
 use crate::function::{Error, Result};
 
@@ -37,38 +38,38 @@ crate::functions! {
 
     /// The SHA-256 hash of a file's bytes, in Base64.
     #[effect(Reads)]
-    fn filebase64sha256(&context, path: &str) -> Result<String> {
-        Ok(encode_base64(Sha256::digest(read(context, path)?)))
+    fn filebase64sha256(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filebase64sha256", path, |bytes| encode_base64(Sha256::digest(bytes)))
     }
 
     /// The SHA-512 hash of a file's bytes, in Base64.
     #[effect(Reads)]
-    fn filebase64sha512(&context, path: &str) -> Result<String> {
-        Ok(encode_base64(Sha512::digest(read(context, path)?)))
+    fn filebase64sha512(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filebase64sha512", path, |bytes| encode_base64(Sha512::digest(bytes)))
     }
 
     /// The MD5 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
-    fn filemd5(&context, path: &str) -> Result<String> {
-        Ok(hex::encode(Md5::digest(read(context, path)?)))
+    fn filemd5(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filemd5", path, |bytes| hex::encode(Md5::digest(bytes)))
     }
 
     /// The SHA-1 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
-    fn filesha1(&context, path: &str) -> Result<String> {
-        Ok(hex::encode(Sha1::digest(read(context, path)?)))
+    fn filesha1(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filesha1", path, |bytes| hex::encode(Sha1::digest(bytes)))
     }
 
     /// The SHA-256 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
-    fn filesha256(&context, path: &str) -> Result<String> {
-        Ok(hex::encode(Sha256::digest(read(context, path)?)))
+    fn filesha256(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filesha256", path, |bytes| hex::encode(Sha256::digest(bytes)))
     }
 
     /// The SHA-512 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
-    fn filesha512(&context, path: &str) -> Result<String> {
-        Ok(hex::encode(Sha512::digest(read(context, path)?)))
+    fn filesha512(&context, path: &str) -> Result<SmolStr> {
+        encode_file(context, "filesha512", path, |bytes| hex::encode(Sha512::digest(bytes)))
     }
 
     /// The MD5 hash of `text`, in hexadecimal.

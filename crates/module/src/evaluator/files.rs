@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::{env, fs, io};
 
 use diag::Sources;
-use eval::{FileKind, Files, RegexCache};
+use eval::{FileKind, Files, Listing, RegexCache};
 use paths::AbsPath;
 
 use crate::{Loader, Root};
@@ -35,8 +35,8 @@ impl Files for RootFiles<'_> {
         FileKind::at(path)
     }
 
-    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
-        FileKind::within(dir)
+    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
+        FileKind::within(dir).map(Listing::from)
     }
 
     fn sources(&self) -> &Sources {

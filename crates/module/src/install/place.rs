@@ -94,18 +94,21 @@ impl Fetched {
 
 /// Never with hard links, through which an edit would reach the store. `fs::copy` shares blocks where it can.
 fn copy_dir(from: &Path, to: &Path) -> io::Result<()> {
-    fs::create_dir(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        match entry.file_type()? {
-            kind if kind.is_dir() => copy_dir(&from, &to)?,
-            #[cfg(unix)]
-            kind if kind.is_symlink() => std::os::unix::fs::symlink(fs::read_link(from)?, to)?,
-            _ => drop(fs::copy(from, to)?),
+    let (mut pending, mut files) = (vec![(from.to_owned(), to.to_owned())], Vec::new());
+    while let Some((from, to)) = pending.pop() {
+        fs::create_dir(&to)?;
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            match entry.file_type()? {
+                kind if kind.is_dir() => pending.push((from, to)),
+                #[cfg(unix)]
+                kind if kind.is_symlink() => std::os::unix::fs::symlink(fs::read_link(from)?, to)?,
+                _ => files.push((from, to)),
+            }
         }
     }
-    Ok(())
+    threads::map_files(&files, |(from, to)| fs::copy(from, to)).map(drop)
 }
 
 /// `path` with its symbolic links resolved. It stays relative to `root` unless one of them is absolute.

@@ -14,8 +14,8 @@ use value::{SmolStr, Value};
 
 use crate::{Error, Runner};
 
-/// Evaluating a dependency recurses as deeply as evaluating any unit.
-const STACK_SIZE: usize = 16 << 20;
+/// How many of one unit's dependencies are read at once. Each read holds a connection, or an engine.
+const MAX_READS: usize = 32;
 
 type Answer = Result<Value, Diagnostics>;
 
@@ -61,16 +61,10 @@ pub(crate) struct OutputReader<'a> {
 
 impl unit::Outputs for OutputReader<'_> {
     fn outputs(&self, units: &[AbsPath]) -> Vec<Answer> {
-        let mut answers: Vec<_> = units.iter().map(|unit| self.without_waiting(unit)).collect();
-        std::thread::scope(|scope| {
-            let unanswered = units.iter().zip(&mut answers).filter(|(_, answer)| answer.is_none());
-            for (unit, answer) in unanswered {
-                let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-                // An answer whose thread cannot start is made up for below.
-                let _ = thread.spawn_scoped(scope, move || *answer = Some(self.at_any_cost(unit)));
-            }
-        });
-        units.iter().zip(answers).map(|(unit, answer)| answer.unwrap_or_else(|| self.at_any_cost(unit))).collect()
+        let at_hand: Vec<_> = units.iter().map(|unit| self.without_waiting(unit)).collect();
+        let unanswered = units.iter().zip(&at_hand).filter_map(|(unit, answer)| answer.is_none().then_some(unit));
+        let mut read = threads::map(&Vec::from_iter(unanswered), MAX_READS, |unit| self.at_any_cost(unit)).into_iter();
+        at_hand.into_iter().filter_map(|answer| answer.or_else(|| read.next())).collect()
     }
 
     fn is_applied(&self, unit: &AbsPath) -> Result<bool, Diagnostics> {

@@ -22,31 +22,37 @@ impl Listing {
 
     /// Copies the entries that differ into `dir`, but for states, which are added to `seeds`.
     pub(crate) fn copy_into(&self, dir: &AbsPath, seeds: &mut Vec<Seed>) -> Result<(), Error> {
-        for (path, metadata) in &self.entries {
-            let (from, to) = (self.root.join(path), dir.join(path));
-            let present = files::if_present(fs::symlink_metadata(&to)).at("read", &to)?;
-            if metadata.is_dir() {
-                if present.is_none() || !to.as_path().is_dir() {
-                    files::remove(&to)?;
-                    fs::create_dir_all(&to).at("create", &to)?;
-                }
-            } else if has_state_name(path) {
-                seeds.push(Seed { from, to });
-            } else if let Some(present) = present {
-                if is_same(&from, metadata, &to, &present).at("read", &from)? {
-                    continue;
-                } else if is_state(&to) {
-                    seeds.push(Seed { from, to });
-                } else {
-                    if present.is_dir() { fs::remove_dir(&to) } else { fs::remove_file(&to) }.at("replace", &to)?;
-                    copy(&from, metadata, &to).at("copy", &from)?;
-                }
-            } else {
-                copy(&from, metadata, &to).at("copy", &from)?;
-            }
-        }
+        let (dirs, files): (Vec<_>, Vec<_>) = self.entries.iter().partition(|(_, metadata)| metadata.is_dir());
+        dirs.iter().try_for_each(|(path, _)| make_dir(&dir.join(path)))?;
+        let copy_file = |(path, metadata): &&(String, _)| update(self.root.join(path), metadata, dir.join(path));
+        seeds.extend(threads::map_files(&files, copy_file)?.into_iter().flatten());
         Ok(())
     }
+}
+
+fn make_dir(path: &AbsPath) -> Result<(), Error> {
+    if !path.as_path().is_dir() {
+        files::remove(path)?;
+        fs::create_dir_all(path).at("create", path)?;
+    }
+    Ok(())
+}
+
+/// Makes `to` a copy of `from`, unless either is a state.
+fn update(from: AbsPath, metadata: &Metadata, to: AbsPath) -> Result<Option<Seed>, Error> {
+    if has_state_name(from.name()) {
+        return Ok(Some(Seed { from, to }));
+    }
+    if let Some(present) = files::if_present(fs::symlink_metadata(&to)).at("read", &to)? {
+        if is_same(&from, metadata, &to, &present).at("read", &from)? {
+            return Ok(None);
+        } else if is_state(&to) {
+            return Ok(Some(Seed { from, to }));
+        }
+        if present.is_dir() { fs::remove_dir(&to) } else { fs::remove_file(&to) }.at("replace", &to)?;
+    }
+    copy(&from, metadata, &to).at("copy", &from)?;
+    Ok(None)
 }
 
 fn is_same(from: &AbsPath, wanted: &Metadata, to: &AbsPath, present: &Metadata) -> io::Result<bool> {

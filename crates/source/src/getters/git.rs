@@ -132,7 +132,8 @@ impl<'a> Remote<'a> {
         }
         self.git(dir, &["remote", "add", "--", "origin", &self.address])?;
         // Without `--force`, git succeeds even if it could not write a file.
-        self.git(dir, &["checkout", "--quiet", "--force", "--detach", commit])?;
+        // No number of workers means one for each processor, which git starts only for many files.
+        self.git(dir, &["-c", "checkout.workers=0", "checkout", "--quiet", "--force", "--detach", commit])?;
         if dir.join(".gitmodules").as_path().exists() {
             self.git(dir, &["submodule", "--quiet", "update", "--force", "--init", "--recursive"])?;
             // Each has a `.git` file that points into the directory which is about to go.

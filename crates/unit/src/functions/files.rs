@@ -4,10 +4,10 @@ use std::io;
 use std::sync::Arc;
 
 use diag::{Diagnostics, Sources};
-use eval::{FileKind, Files, RegexCache};
+use eval::{FileKind, Files, Listing, RegexCache};
 use paths::AbsPath;
 use syntax::Expr;
-use value::Value;
+use value::SmolStr;
 
 use crate::Read;
 use crate::scope::FileScope;
@@ -35,9 +35,9 @@ impl Files for FileScope<'_> {
         self.unit.repository.disk.kind_or_error(path)
     }
 
-    fn list(&self, dir: &AbsPath) -> io::Result<Vec<(String, FileKind)>> {
+    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
         self.unit.record(Read::Listing(dir.clone()));
-        FileKind::within(dir)
+        self.unit.repository.disk.list(dir)
     }
 
     fn sources(&self) -> &Sources {
@@ -48,8 +48,14 @@ impl Files for FileScope<'_> {
         &self.unit.repository.regexes
     }
 
-    fn text(&self, path: &AbsPath, bytes: &Arc<[u8]>, decode: &dyn Fn() -> Option<Value>) -> Option<Value> {
-        self.unit.repository.texts.get(path, bytes, decode)
+    fn derived(
+        &self,
+        function: &'static str,
+        path: &AbsPath,
+        bytes: &Arc<[u8]>,
+        make: &dyn Fn() -> Option<SmolStr>,
+    ) -> Option<SmolStr> {
+        self.unit.repository.texts.entry(&function).get(path, bytes, make)
     }
 
     fn template(

@@ -74,13 +74,16 @@ fn a_read_file_is_not_shared_past_what_it_read() {
 #[test]
 fn a_file_is_read_again_once_a_program_may_have_changed_it() {
     let unit = "inputs = read_terragrunt_config(\"../env.hcl\").locals";
-    let env = "locals {\na = file(\"a.txt\")\nb = fileexists(\"b.txt\")\n}";
+    let env = r#"locals {
+        a = [file("a.txt"), filebase64("a.txt"), filemd5("a.txt") == md5(file("a.txt"))]
+        b = [fileexists("b.txt"), length(fileset(".", "*.txt"))]
+    }"#;
     let world = World::new(&[("env.hcl", env), ("a.txt", "old"), ("app", unit)]);
-    assert_eq!(world.inputs("app", "plan"), r#"{"a":"old","b":false}"#);
+    assert_eq!(world.inputs("app", "plan"), r#"{"a":["old","b2xk",true],"b":[false,1]}"#);
     world.write("a.txt", "new");
     world.write("b.txt", "");
     world.repository.files_may_have_changed();
-    assert_eq!(world.inputs("app", "plan"), r#"{"a":"new","b":true}"#);
+    assert_eq!(world.inputs("app", "plan"), r#"{"a":["new","bmV3",true],"b":[true,2]}"#);
 }
 
 #[test]

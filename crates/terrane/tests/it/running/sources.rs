@@ -26,6 +26,22 @@ fn hidden_files_are_copied_only_when_included() {
 }
 
 #[test]
+fn a_source_of_many_files_is_copied_whole() {
+    let repo = repo(&["-- unit/terragrunt.hcl\nterraform { source = \"../module\" }\n-- module/main.tf"]);
+    let copy = repo.working_dir();
+    for text in ["first", "again"] {
+        (0..700).for_each(|n| repo.write(&format!("-- module/{}/{n}.txt\n{text} {n}", n % 7)));
+        repo.unit("exec -- true").exits(0);
+        for n in 0..700 {
+            assert_eq!(
+                std::fs::read_to_string(copy.join(format!("{}/{n}.txt", n % 7))).unwrap(),
+                format!("{text} {n}\n")
+            );
+        }
+    }
+}
+
+#[test]
 fn what_a_layer_loses_is_removed_and_what_it_covered_returns() {
     let repo = repo(&[r#"
         -- unit/terragrunt.hcl
