@@ -9,6 +9,7 @@ mod dependencies;
 mod finding;
 mod generated;
 mod inputs;
+mod layers;
 mod memo;
 mod modules;
 mod names;
@@ -21,6 +22,7 @@ mod trees;
 
 pub use check::{Check, Report, Unchecked};
 pub use finding::Finding;
+pub use layers::Layers;
 pub use modules::{Modules, Packages, Unavailable};
 pub use rules::{RULES, Rule};
 pub use shared_state::{Claim, shared_states};

@@ -4,13 +4,13 @@
 use std::sync::{Arc, OnceLock};
 
 use diag::{Diagnostic, Diagnostics, FileId, Span};
-use eval::FileKind;
 use module::{Calls, Engine, File, Loader, Module, Root, Tree};
 use paths::AbsPath;
-use unit::{Config, Generate, IfExists, ModuleSource, Options, RemoteState, Repository, Terraform};
+use unit::{Config, Generate, ModuleSource, Options, RemoteState, Repository, Terraform};
 use value::{SmolStr, Value};
 
 use crate::generated::Generated;
+use crate::layers::{Layers, copied_files};
 use crate::memo::Memo;
 use crate::supply::ValuesFiles;
 
@@ -77,8 +77,7 @@ impl<'a> From<&'a Config> for Blueprint<'a> {
 /// One unit's working directory.
 pub(crate) struct Layout {
     pub(crate) assembly: Arc<Assembly>,
-    /// The directories that are copied into it with the names of their files, the one that wins first.
-    pub(crate) dirs: Vec<(AbsPath, Arc<[String]>)>,
+    pub(crate) layers: Layers,
     /// Why the module may have other files than those that are known. It completes "because".
     pub(crate) doubt: Option<&'static str>,
 }
@@ -128,23 +127,20 @@ impl<'a> Modules<'a> {
         }
         let (engine, unit_dir) = (self.packages.engine(unit.options), unit.unit.dir());
         let dir = self.packages.module_dir(unit.unit, source, engine)?;
-        let mut dirs = vec![unit_dir.clone(), dir.clone()];
-        dirs.dedup();
-        let dirs: Vec<_> = dirs.into_iter().map(|dir| (dir.clone(), self.listing(dir))).collect();
+        let layers = Layers::new(&unit_dir, &dir, |dir| self.listing(dir.clone()));
 
         let is_code = |name: &str| engine.reads(name, |_| false);
-        let own = dirs[0].1.iter().filter(|name| dir != unit_dir && is_code(name));
-        let own: Result<Vec<Arc<File>>, _> = own.map(|name| self.loader.file(&unit_dir.join(name))).collect();
+        let own: Result<Vec<Arc<File>>, _> =
+            layers.own_code(is_code).iter().map(|path| self.loader.file(path)).collect();
         let own = own.map_err(Unavailable::Invalid)?;
 
         let (mut generated, mut doubt) = (Vec::new(), unit.terraform.and_then(may_change_files));
-        let is_kept = |path: &str, if_exists| {
-            if_exists == IfExists::Skip && dirs.iter().any(|(_, names)| names.iter().any(|name| name == path))
-        };
         for block in unit.generate.iter().filter(|block| !block.disable) {
             let (path, is_sketch) = (paths::clean(&block.path), block.origin.unknown.is_some());
             let text = if is_sketch { block.sketch.as_deref() } else { Some(block.contents.as_str()) };
-            if !block.path.is_empty() && (!is_code(path.trim_start_matches("../")) || is_kept(&path, block.if_exists)) {
+            if !block.path.is_empty()
+                && (!is_code(path.trim_start_matches("../")) || layers.keep(&path, block.if_exists))
+            {
                 continue;
             }
             let file = text.filter(|_| !block.path.is_empty() && !path.contains('/'));
@@ -156,7 +152,7 @@ impl<'a> Modules<'a> {
         if let Some(RemoteState { backend, generate: Some(file), origin, .. }) = unit.remote_state
             && let path = paths::clean(&file.path)
             && is_code(&path)
-            && !(path.contains('/') || path.ends_with(".json") || is_kept(&path, file.if_exists))
+            && !(path.contains('/') || path.ends_with(".json") || layers.keep(&path, file.if_exists))
         {
             let text = format!("terraform {{\n  backend {} {{}}\n}}\n", syntax::quote(backend));
             generated.push(self.generate(&dir, &path, &text, origin.span, false));
@@ -164,16 +160,11 @@ impl<'a> Modules<'a> {
 
         let assembly = self.assemble(dir, engine, own, generated).map_err(Unavailable::Invalid)?;
         let is_broken = assembly.module().syntax_errors.has_errors();
-        Ok(Layout { assembly, dirs, doubt: doubt.or(is_broken.then_some("its module does not parse")) })
+        Ok(Layout { assembly, layers, doubt: doubt.or(is_broken.then_some("its module does not parse")) })
     }
 
-    /// The names of the files in `dir` that are copied.
     pub(crate) fn listing(&self, dir: AbsPath) -> Arc<[String]> {
-        self.listings.get(dir, |dir| {
-            let entries = FileKind::within(dir).unwrap_or_default().into_iter();
-            let files = entries.filter(|(name, kind)| *kind == FileKind::File && !name.starts_with('.'));
-            files.map(|(name, _)| name).collect()
-        })
+        self.listings.get(dir, copied_files)
     }
 
     fn generate(&self, dir: &AbsPath, name: &str, text: &str, block: Span, is_sketch: bool) -> Arc<Generated> {

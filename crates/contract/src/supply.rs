@@ -113,7 +113,7 @@ impl Modules<'_> {
 
         let file = |path: &str| self.values_file(config, layout, path);
         let generated = config.generate.iter().filter(|block| !block.disable).map(|block| paths::clean(&block.path));
-        let names = layout.dirs.iter().flat_map(|(_, names)| names.iter().cloned()).chain(generated);
+        let names = layout.layers.dirs.iter().flat_map(|(_, names)| names.iter().cloned()).chain(generated);
         let automatic: BTreeSet<_> = names.filter_map(|name| Some((module::automatic_rank(&name)?, name))).collect();
         for (_, name) in automatic {
             supply.add_arguments(&[format!("-var-file={name}")], file);
@@ -152,7 +152,7 @@ impl Modules<'_> {
             read.iter().for_each(|(name, given)| supply.values.set(name.clone(), given.value.clone(), origin));
             return Some(Arc::new(supply));
         }
-        let found = layout.dirs.iter().map(|(dir, _)| dir.join(path)).find(|path| path.as_path().is_file())?;
+        let found = layout.layers.dirs.iter().map(|(dir, _)| dir.join(path)).find(|path| path.as_path().is_file())?;
         Some(self.values_files.get(found, |path| Arc::new(Supply::of_file(path, sources))))
     }
 }

@@ -3,11 +3,10 @@
 use diag::{Diagnostic, Diagnostics, FileId, Sources, Span};
 use module::{Given, Module, Origin, Root, Values};
 use paths::AbsPath;
-use syntax::{Expr, ExprKind};
 use value::{SmolStr, Value};
 
 use crate::sink::Sink;
-use crate::{Issue, Linter, walk};
+use crate::{Issue, Linter};
 
 pub struct Unit {
     /// The unit's own directory, whose config applies.
@@ -20,7 +19,7 @@ pub struct Unit {
     /// Files that are copied over the module.
     pub own_files: Vec<AbsPath>,
     pub generated: Vec<Generated>,
-    /// Each with the `inputs` attribute that set it.
+    /// Each with the place that set it.
     pub inputs: Vec<(SmolStr, Value, Span)>,
     /// For the engine. Only `-var=` and `-var-file=` count.
     pub arguments: Vec<String>,
@@ -76,7 +75,7 @@ impl Unit {
 
     /// The engine gets an input as text, so a string may stand for a list, and a list for its JSON.
     pub(crate) fn add_inputs(&self, root: &mut Root, module: &Module, linter: &Linter) {
-        for (name, value, attribute) in self.inputs.iter().filter(|(_, value, _)| !value.is_null()) {
+        for (name, value, span) in self.inputs.iter().filter(|(_, value, _)| !value.is_null()) {
             let Some(variable) = module.variables.get(name) else { continue };
             let received = match value.as_str() {
                 Some(_) => {
@@ -89,8 +88,7 @@ impl Unit {
                 }),
                 None => None,
             };
-            let span = place_of(name, value, *attribute, linter).unwrap_or(*attribute);
-            root.values.set(name.clone(), received.unwrap_or_else(|| value.clone()), Origin::Written(span));
+            root.values.set(name.clone(), received.unwrap_or_else(|| value.clone()), Origin::Written(*span));
         }
     }
 
@@ -140,24 +138,5 @@ impl Unit {
                 None => sink.issues.push(issue),
             }
         }
-    }
-}
-
-/// The expression that gives the input `name` its `value`, when that is written out in the `inputs` attribute.
-fn place_of(name: &str, value: &Value, attribute: Span, linter: &Linter) -> Option<Span> {
-    let path = AbsPath::new(&linter.context.sources.get(attribute.file)?.name).ok()?;
-    let file = linter.loader.file(&path).ok()?;
-    let inputs = file.attributes.iter().find(|attribute| attribute.name.text == "inputs")?;
-    let written = entry(&inputs.value, name)?;
-    // A later argument of `merge` may have replaced it.
-    let is_replaced = eval::evaluate(written, &eval::Constant).is_ok_and(|own| own.plain() != value.plain().unmarked());
-    (!is_replaced).then_some(Span { file: attribute.file, ..written.span })
-}
-
-fn entry<'a>(expr: &'a Expr, name: &str) -> Option<&'a Expr> {
-    match &expr.kind {
-        ExprKind::Object(items) => walk::member(items, name),
-        ExprKind::Call(call) if call.name.text == "merge" => call.arguments.iter().rev().find_map(|it| entry(it, name)),
-        _ => None,
     }
 }

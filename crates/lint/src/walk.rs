@@ -39,11 +39,7 @@ pub(crate) fn nodes(module: &Module) -> Vec<Node<'_>> {
 
 /// The value that an object has for a key that is written out.
 pub(crate) fn member<'a>(items: &'a [ObjectItem], name: &str) -> Option<&'a Expr> {
-    let is_named = |item: &&ObjectItem| match &item.key {
-        ObjectKey::Bare(key) => key.text == name,
-        ObjectKey::Expr(key) => matches!(&key.kind, ExprKind::String(key) if key == name),
-    };
-    items.iter().rfind(is_named).map(|item| &item.value)
+    items.iter().rfind(|item| item.key.is(name)).map(|item| &item.value)
 }
 
 struct Walker<'a> {

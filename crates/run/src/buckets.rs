@@ -23,6 +23,12 @@ impl Runner<'_> {
     /// Creates the bucket and the lock table that the unit's `remote_state` names.
     pub fn bootstrap(&self, unit: &AbsPath) -> Result<(), Error> {
         let job = self.backend_job(unit)?;
+        if !job.config.remote_state.as_ref().is_some_and(|state| matches!(&*state.backend, "s3" | "gcs")) {
+            job.say(
+                Level::Info,
+                format_args!("There is nothing to create: `remote_state` names no `s3` or `gcs` backend"),
+            );
+        }
         job.bootstrap(&job.working_dir()?, &job.environment)
     }
 

@@ -15,6 +15,7 @@ use crate::{Origin, Outcome, Role, Stream};
 
 #[derive(Serialize)]
 pub struct Changes {
+    format_version: &'static str,
     /// `plan`, `apply` or `destroy`.
     pub command: String,
     /// In the order of the queue.
@@ -146,7 +147,7 @@ impl Listener {
             places.insert(&run.dir, units.len());
             units.push(unit);
         }
-        Changes { command: command.to_owned(), units }
+        Changes { format_version: "1.0", command: command.to_owned(), units }
     }
 }
 

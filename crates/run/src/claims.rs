@@ -6,13 +6,13 @@ use module::is_module_file;
 use paths::AbsPath;
 use rayon::prelude::*;
 use state::{Backend, Location};
-use syntax::Block;
 use unit::{Config, Generate, Hook, IfExists, Origin, Purpose};
-use value::{Marks, Value};
+use value::Marks;
 
 use crate::contracts::Supplier;
+use crate::extra_arguments::may_choose_state;
 use crate::job::{Job, Preamble};
-use crate::module::label;
+use crate::module::constant_backend;
 use crate::{Arguments, Error, Missing, Runner, backend};
 
 #[derive(PartialEq, Eq)]
@@ -98,34 +98,22 @@ fn backend_of(config: &Config, module: Option<&module::Module>) -> Option<(Backe
     }
     if is_left_to_module(config) {
         let block = module.filter(|_| generates_no_backend(config))?.settings.backend.as_ref()?;
-        return Some((literal(block)?, Origin { span: block.header_span(), ..Origin::default() }));
+        return Some((constant_backend(block)?, Origin { span: block.header_span(), ..Origin::default() }));
     }
     config.generate.iter().filter(|block| may_hold_backend(block) && block.if_exists != IfExists::Skip).find_map(
         |block| {
             let (body, _) = syntax::parse(&Sources::default().add("", &*block.contents));
             let declared =
                 body.blocks_of("terraform").find_map(|settings| settings.body.blocks_of("backend").next())?;
-            Some((literal(declared)?, block.origin))
+            Some((constant_backend(declared)?, block.origin))
         },
     )
-}
-
-/// `None` unless the block is a `backend` whose settings are constant.
-fn literal(block: &Block) -> Option<Backend> {
-    let settings =
-        block.body.attributes.iter().map(|attribute| {
-            Some((attribute.name.text.clone(), eval::evaluate(&attribute.value, &eval::Constant).ok()?))
-        });
-    let settings = Value::object(settings.collect::<Option<Vec<_>>>()?);
-    (block.kind.text == "backend").then(|| Backend { kind: label(block).to_owned(), settings })
 }
 
 impl Job<'_> {
     /// Whether arguments or hooks may choose another state than the backend's settings do.
     fn may_move_state(&self) -> bool {
-        let moves = |words: &str| words.contains("-backend") || words.contains("-state");
-        let variables = ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply"];
-        if variables.into_iter().filter_map(|name| self.variable(&self.environment, name)).any(moves) {
+        if self.implies_other_state(&["init", "plan", "apply"]) {
             return true;
         }
         let Some(block) = &self.config.terraform else { return false };
@@ -135,7 +123,7 @@ impl Job<'_> {
                 .arguments
                 .iter()
                 .flatten()
-                .any(|word| word.starts_with('-') && moves(word.split('=').next().unwrap_or(word)))
+                .any(|word| word.starts_with('-') && may_choose_state(word.split('=').next().unwrap_or(word)))
                 || block.origin.unknown.is_some() && sets_workspace
         };
         block.extra_arguments.iter().any(may_choose)

@@ -4,9 +4,8 @@ use std::io::{IsTerminal, stdin, stdout};
 use std::process::Output;
 
 use paths::AbsPath;
-use unit::{Environment, ExtraArguments};
+use unit::Environment;
 
-use crate::guard::Guard;
 use crate::hooks::Occasion;
 use crate::init::Init;
 use crate::inputs::Inputs;
@@ -15,7 +14,7 @@ use crate::module::Module;
 use crate::process::{Judged, Wiring};
 use crate::providers::Launch;
 use crate::workdir::{LOCK_FILE, Workdir};
-use crate::{Arguments, Error, Level, Role, backend, files};
+use crate::{Arguments, Error, Level, Role, files, guard};
 
 impl Job<'_> {
     /// Succeeds also with the status 2 of `-detailed-exitcode`.
@@ -24,17 +23,16 @@ impl Job<'_> {
         let mut environment = self.with_env_vars(self.environment.clone(), typed.command());
         let _inputs = Inputs::deliver(self, workdir, &module, &mut environment)?;
         let role = if typed.prints_data() { Role::EngineData } else { Role::Engine };
+        let launch = Launch { job: self, dir, arguments: typed, environment: &environment, role, wiring };
         if typed.command() == "init" {
-            return self.init(dir, typed, &environment, role, wiring);
+            return self.init(launch);
         }
         self.init_if_needed(dir, &module, typed, &environment)?;
         if matches!(typed.command(), "apply" | "destroy" | "import" | "refresh") {
             self.refuse_stranded_state(dir, &module, &environment)?;
         }
         let wiring = if typed.command() == "console" && is_interactive() { Wiring::Terminal } else { wiring };
-        let guard =
-            |arguments: &Arguments| Guard { job: self, dir, arguments, environment: &environment }.check(&module);
-        self.invoke(dir, typed, &environment, role, wiring, &guard)
+        self.invoke(Launch { wiring, ..launch }, &|launch| guard::run(launch, typed, &module))
     }
 
     /// The program of `exec`.
@@ -80,42 +78,30 @@ impl Job<'_> {
         if !is_shown || typed.switch("-input") == Some(false) {
             init.add_flag("-input=false");
         }
-        self.init(dir, &init, environment, Role::AutoInit, if is_shown { Wiring::Shown } else { Wiring::Captured })
-            .map(drop)
+        let wiring = if is_shown { Wiring::Shown } else { Wiring::Captured };
+        self.init(Launch { job: self, dir, arguments: &init, environment, role: Role::AutoInit, wiring }).map(drop)
     }
 
-    fn init(
-        &self,
-        dir: &AbsPath,
-        typed: &Arguments,
-        environment: &Environment,
-        role: Role,
-        wiring: Wiring,
-    ) -> Result<Output, Error> {
+    fn init(&self, launch: Launch<'_>) -> Result<Output, Error> {
+        let Launch { dir, arguments: typed, environment, .. } = launch;
         let init = Init { job: self, dir, environment };
         let environment = self.with_env_vars(environment.clone(), "init");
         if typed.switch("-backend") != Some(false) {
             self.bootstrap_if_asked(dir, &environment, true)?;
         }
         init.begin()?;
-        let install = |arguments: &Arguments| self.install_modules(dir, arguments, &environment);
+        let start =
+            |launch: Launch<'_>| self.install_modules(dir, launch.arguments, &environment).and_then(|()| launch.run());
         let ended = self
-            .invoke(dir, typed, &environment, role, wiring, &install)
+            .invoke(Launch { environment: &environment, ..launch }, &start)
             .inspect_err(|error| self.advise_on_bucket(dir, &environment, error))?;
         init.finish(typed)?;
         Ok(ended)
     }
 
-    /// The engine between its hooks. `prelude` gets the complete arguments right before the engine does.
-    fn invoke(
-        &self,
-        dir: &AbsPath,
-        typed: &Arguments,
-        environment: &Environment,
-        role: Role,
-        wiring: Wiring,
-        prelude: &dyn Fn(&Arguments) -> Result<(), Error>,
-    ) -> Result<Output, Error> {
+    /// The engine between its hooks. `launch` has the typed arguments, and `start` gets the complete ones.
+    fn invoke(&self, launch: Launch<'_>, start: &dyn Fn(Launch<'_>) -> Result<Output, Error>) -> Result<Output, Error> {
+        let Launch { dir, arguments: typed, environment, wiring, .. } = launch;
         let (command, mut arguments) = (typed.command(), typed.clone());
         if self.runner.settings.no_color {
             arguments.add_flag("-no-color");
@@ -123,8 +109,7 @@ impl Job<'_> {
         let arguments = self.complete(&arguments);
         let mut output = Output { status: Default::default(), stdout: Vec::new(), stderr: Vec::new() };
         self.with_hooks(&Occasion { command, dir, environment, mutes_stdout: wiring == Wiring::Captured }, || {
-            prelude(&arguments)?;
-            let ended = Launch { job: self, dir, arguments: &arguments, environment, role, wiring }.run()?;
+            let ended = start(Launch { arguments: &arguments, ..launch })?;
             if let Some(plan) = arguments.value_of("-out") {
                 files::make_private(&dir.join(plan))?;
             }
@@ -141,11 +126,9 @@ impl Job<'_> {
     }
 
     fn asks_for_detailed_status(&self, arguments: &Arguments, environment: &Environment) -> bool {
-        let variables =
-            ["TF_CLI_ARGS", "TF_CLI_ARGS_plan"].into_iter().filter_map(|name| self.variable(environment, name));
-        arguments.is_on("-detailed-exitcode")
-            || (arguments.command() == "plan"
-                && variables.into_iter().any(|words| words.contains("-detailed-exitcode")))
+        const FLAG: &str = "-detailed-exitcode";
+        arguments.is_on(FLAG)
+            || arguments.command() == "plan" && self.implied_arguments(environment, "plan").any(|it| it.contains(FLAG))
     }
 
     fn copy_lock_file_back(&self, dir: &AbsPath) -> Result<(), Error> {
@@ -156,57 +139,6 @@ impl Job<'_> {
             _ => Ok(()),
         }
     }
-
-    /// `typed`, with what `extra_arguments` and `remote_state` add to it.
-    pub(crate) fn complete(&self, typed: &Arguments) -> Arguments {
-        let mut words = Vec::new();
-        if typed.command() == "init" {
-            words.extend(self.config.remote_state.iter().flat_map(backend::init_arguments));
-        }
-        words.extend(self.extra_arguments_for(typed.command()).flat_map(|block| self.words_of(block)));
-        // A saved plan has its variables already, and the engine refuses more.
-        if typed.command() == "apply" && !typed.operands().is_empty() {
-            words = without_variables(words);
-        }
-        let mut arguments = typed.clone();
-        arguments.prepend(words);
-        arguments
-    }
-
-    pub(crate) fn extra_arguments_for<'s>(&'s self, command: &'s str) -> impl Iterator<Item = &'s ExtraArguments> {
-        let blocks = self.config.terraform.iter().flat_map(|block| &block.extra_arguments);
-        blocks.filter(move |block| block.commands.iter().any(|listed| listed == command))
-    }
-
-    pub(crate) fn words_of(&self, block: &ExtraArguments) -> Vec<String> {
-        let exists = |file: &&String| self.runner.current_dir().join(file).as_path().exists();
-        let files =
-            last_of_each(&block.required_var_files).chain(last_of_each(&block.optional_var_files).filter(exists));
-        block.arguments.iter().flatten().cloned().chain(files.map(|file| format!("-var-file={file}"))).collect()
-    }
-
-    pub(crate) fn with_env_vars(&self, mut environment: Environment, command: &str) -> Environment {
-        environment
-            .extend(self.extra_arguments_for(command).flat_map(|block| block.env_vars.clone().unwrap_or_default()));
-        environment
-    }
-}
-
-fn last_of_each(files: &Option<Vec<String>>) -> impl Iterator<Item = &String> {
-    let files = files.as_deref().unwrap_or_default();
-    files.iter().enumerate().filter(|&(index, file)| !files[index + 1..].contains(file)).map(|(_, file)| file)
-}
-
-fn without_variables(words: Vec<String>) -> Vec<String> {
-    let (mut kept, mut words) = (Vec::new(), words.into_iter());
-    while let Some(word) = words.next() {
-        match word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) {
-            Some("var" | "var-file") => drop(words.next()),
-            Some(flag) if flag.starts_with("var=") || flag.starts_with("var-file=") => {}
-            _ => kept.push(word),
-        }
-    }
-    kept
 }
 
 fn is_interactive() -> bool {

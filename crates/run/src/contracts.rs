@@ -103,20 +103,32 @@ impl Packages for Supplier<'_> {
         let invalid =
             |summary: String| Unavailable::Invalid(Diagnostic::error(summary, own.map(|own| own.origin.span)).into());
         let source = self.source(unit, own).map_err(|error| invalid(error.to_string()))?;
-        let package = match &source.package {
-            // The way to turn off a source that an included file sets.
-            Package::Local(path) if path.as_str() == "/dev/null" => return Ok(unit.dir()),
-            Package::Local(dir) if dir.as_path().is_dir() => dir.clone(),
-            Package::Local(path) if !path.as_path().exists() => {
-                return Err(invalid(format!("There is no module at {path}")));
-            }
-            _ => self.fetch(&source, engine).map_err(Unavailable::Unknown)?,
-        };
-        source::find_subdir(&package, &source.subdir).map_err(|cause| invalid(format!("Cannot get {source}: {cause}")))
+        let fetch = || self.fetch(&source, engine).map_err(Unavailable::Unknown);
+        module_dir(&source, &unit.dir(), invalid, fetch).map(|(dir, _)| dir)
     }
 
     fn tree(&self, root: Root) -> Result<Tree, Diagnostics> {
         let modules = self.runner.modules_of(&self.runner.loader, root, self.missing);
         Ok(modules.map_err(Error::into_diagnostics)?.tree)
     }
+}
+
+/// Where the module of `source` lies before it is copied anywhere, and whether it had to be fetched.
+pub(crate) fn module_dir<E>(
+    source: &Source,
+    unit_dir: &AbsPath,
+    invalid: impl Fn(String) -> E,
+    fetch: impl FnOnce() -> Result<AbsPath, E>,
+) -> Result<(AbsPath, bool), E> {
+    let (package, is_fetched) = match &source.package {
+        // The way to turn off a source that an included file sets.
+        Package::Local(path) if path.as_str() == "/dev/null" => return Ok((unit_dir.clone(), false)),
+        Package::Local(dir) if dir.as_path().is_dir() => (dir.clone(), false),
+        Package::Local(path) if !path.as_path().exists() => {
+            return Err(invalid(format!("There is no module at {path}")));
+        }
+        _ => (fetch()?, true),
+    };
+    let dir = source::find_subdir(&package, &source.subdir);
+    Ok((dir.map_err(|cause| invalid(format!("Cannot get {source}: {cause}")))?, is_fetched))
 }

@@ -15,7 +15,7 @@ pub enum Error {
     /// The engine or another program failed. The user has seen its output already.
     #[error("{what} {}", ending(*.status))]
     Failed { what: String, status: ExitStatus, stdout: String, stderr: String },
-    #[error("cannot run `{program}` in {dir}: {cause}")]
+    #[error("cannot run `{program}` in {dir}: {}", why_not_started(program, cause))]
     Start { program: String, dir: AbsPath, cause: io::Error },
     #[error("cannot {action} {path}: {cause}")]
     File { action: &'static str, path: AbsPath, cause: io::Error },
@@ -63,4 +63,10 @@ impl From<Signal> for Error {
     fn from(signal: Signal) -> Self {
         Self::Interrupted(signal)
     }
+}
+
+/// The system's "No such file or directory" would seem to be about the directory.
+fn why_not_started(program: &str, cause: &io::Error) -> String {
+    let is_looked_up = cause.kind() == io::ErrorKind::NotFound && !program.contains(std::path::is_separator);
+    if is_looked_up { format!("{cause}. Is it installed, and on PATH?") } else { cause.to_string() }
 }

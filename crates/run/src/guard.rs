@@ -2,8 +2,11 @@
 //! variable, a values file or the plan itself.
 
 mod saved_plan;
+mod typed_variables;
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::process::Output;
 
 use contract::Supply;
 use diag::{Diagnostic, Diagnostics, Span};
@@ -14,24 +17,48 @@ use value::Marks;
 use self::saved_plan::SavedPlan;
 use crate::job::Job;
 use crate::module::Module;
+use crate::providers::Launch;
 use crate::{Arguments, Error};
 
+/// Starts the engine unless something must be refused. `module` is as it was before the command's hooks.
+pub(crate) fn run(launch: Launch<'_>, typed: &Arguments, module: &Module) -> Result<Output, Error> {
+    let Launch { job, dir, arguments, environment, .. } = launch;
+    let overridden = &plan_file(arguments).map(|file| typed_variables::read(&dir.join(file))).unwrap_or_default();
+    let guard = Guard { job, dir, arguments, environment, overridden };
+    guard.check(module)?;
+    // OpenTofu refuses a variable that differs from the plan's.
+    let mut environment = Cow::Borrowed(environment);
+    for name in overridden {
+        environment.to_mut().remove(&format!("TF_VAR_{name}"));
+    }
+    let ended = Launch { environment: &environment, ..launch }.run()?;
+    if let Some(file) = arguments.value_of("-out").filter(|_| matches!(ended.status.code(), Some(0 | 2))) {
+        typed_variables::note(&guard, typed, file);
+    }
+    Ok(ended)
+}
+
+fn plan_file(arguments: &Arguments) -> Option<&str> {
+    arguments.operands().first().filter(|_| arguments.command() == "apply").map(String::as_str)
+}
+
 #[derive(Clone, Copy)]
-pub(crate) struct Guard<'a> {
-    pub job: &'a Job<'a>,
-    pub dir: &'a AbsPath,
+struct Guard<'a> {
+    job: &'a Job<'a>,
+    dir: &'a AbsPath,
     /// With those of `extra_arguments`.
-    pub arguments: &'a Arguments,
+    arguments: &'a Arguments,
     /// The engine's, with the inputs.
-    pub environment: &'a Environment,
+    environment: &'a Environment,
+    /// The variables for which the saved plan was given something else than what a dependency gives.
+    overridden: &'a [String],
 }
 
 /// Whether a variable gets its value from something that beats an input.
 type IsSupplied<'a> = &'a dyn Fn(&str) -> bool;
 
 impl Guard<'_> {
-    /// `module` is as it was before the command's hooks.
-    pub(crate) fn check(&self, module: &Module) -> Result<(), Error> {
+    fn check(&self, module: &Module) -> Result<(), Error> {
         let (job, command) = (self.job, self.arguments.command());
         if !matches!(command, "apply" | "import" | "plan" | "refresh") || self.arguments.is_destroy() {
             return Ok(());
@@ -39,16 +66,16 @@ impl Guard<'_> {
         let after_hooks = job.has_hooks_for(command).then(|| Module::read(self.dir, job)).transpose()?;
         let module = after_hooks.as_ref().unwrap_or(module);
         let supply = LazyCell::new(|| self.supply());
-        let is_supplied = |variable: &str| supply.sets(variable);
+        let is_supplied = |variable: &str| self.is_overridden(variable) || supply.sets(variable);
 
-        let plan = self.plan_file().map(|file| SavedPlan::read(self, file)).transpose()?.flatten();
+        let plan = plan_file(self.arguments).map(|file| SavedPlan::read(self, file)).transpose()?.flatten();
         if plan.as_ref().is_some_and(|plan| plan.destroys) {
             return Ok(());
         }
         let mut refusals = Diagnostics::from_iter(self.placeholders(module, &is_supplied));
         match plan {
             Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &supply)?),
-            _ if self.plan_file().is_some() => {}
+            _ if plan_file(self.arguments).is_some() => {}
             _ => {
                 let misspelt = contract::misspelt_inputs(&job.config.inputs, module, is_supplied).into_iter();
                 let heard = misspelt.filter(|(finding, _)| !finding.is_silenced(job.runner.repository.sources()));
@@ -58,20 +85,19 @@ impl Guard<'_> {
         Ok(refusals.or(())?)
     }
 
-    fn plan_file(&self) -> Option<&str> {
-        self.arguments.operands().first().filter(|_| self.arguments.command() == "apply").map(String::as_str)
+    fn is_overridden(&self, variable: &str) -> bool {
+        self.overridden.iter().any(|name| name == variable)
     }
 
     /// The command that gives the variables their values. A saved plan has those that `plan` was given.
     fn planning_command(&self) -> &str {
-        if self.plan_file().is_some() { "plan" } else { self.arguments.command() }
+        if plan_file(self.arguments).is_some() { "plan" } else { self.arguments.command() }
     }
 
     fn supply(&self) -> Supply {
-        let (job, command, mut words) = (self.job, self.planning_command(), Vec::new());
-        for name in ["TF_CLI_ARGS".to_owned(), format!("TF_CLI_ARGS_{command}")] {
-            words.extend(job.variable(self.environment, &name).and_then(shlex::split).unwrap_or_default());
-        }
+        let (job, command) = (self.job, self.planning_command());
+        let mut words =
+            Vec::from_iter(job.implied_arguments(self.environment, command).filter_map(shlex::split).flatten());
         words.extend(job.complete(&Arguments::new([command])).to_vec());
         words.extend(self.arguments.to_vec());
         let environments = [job.runner.environment(), &job.with_env_vars(job.environment.clone(), command)];

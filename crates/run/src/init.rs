@@ -9,6 +9,7 @@ use paths::AbsPath;
 use syntax::{Block, ExprKind};
 use unit::Environment;
 
+use crate::extra_arguments::argument_variables;
 use crate::files::{self, At, Fingerprint};
 use crate::job::Job;
 use crate::module::{Module, label};
@@ -17,6 +18,8 @@ use crate::{Arguments, Error};
 
 /// In the engine's data directory, so that deleting that asks for another `init`.
 pub(crate) const FINGERPRINT_FILE: &str = "terrane-init";
+/// Comes before the fingerprint, and may be missing. With another, `init` is needed.
+const VERSION: &str = "v1 ";
 /// Follows the fingerprint after `init -backend=false`.
 const NO_BACKEND: &str = " without the backend";
 
@@ -31,7 +34,8 @@ impl Init<'_> {
     pub(crate) fn is_needed(&self, module: &Module, command: &str) -> Result<bool, Error> {
         let Some(recorded) = files::read(&self.data_dir().join(FINGERPRINT_FILE))? else { return Ok(true) };
         let needs_backend = !matches!(command, "validate" | "test" | "fmt" | "get" | "providers");
-        let recorded = recorded.strip_suffix(NO_BACKEND.as_bytes()).filter(|_| !needs_backend).unwrap_or(&recorded);
+        let recorded = recorded.strip_prefix(VERSION.as_bytes()).unwrap_or(&recorded);
+        let recorded = recorded.strip_suffix(NO_BACKEND.as_bytes()).filter(|_| !needs_backend).unwrap_or(recorded);
         Ok(self.dir.join(INIT_MARKER).as_path().exists() || self.fingerprint(module)?.as_bytes() != recorded)
     }
 
@@ -48,7 +52,7 @@ impl Init<'_> {
         let data_dir = self.data_dir();
         fs::create_dir_all(&data_dir).at("create", &data_dir)?;
         let note = if arguments.switch("-backend") == Some(false) { NO_BACKEND } else { "" };
-        let fingerprint = self.fingerprint(&Module::read(self.dir, self.job)?)? + note;
+        let fingerprint = format!("{VERSION}{}{note}", self.fingerprint(&Module::read(self.dir, self.job)?)?);
         files::write(&data_dir.join(FINGERPRINT_FILE), fingerprint.as_bytes())?;
         files::remove(&self.dir.join(INIT_MARKER))
     }
@@ -65,8 +69,8 @@ impl Init<'_> {
         for provider in &tree.providers {
             fingerprint.add(provider);
         }
-        for name in ["TF_CLI_ARGS", "TF_CLI_ARGS_init"] {
-            fingerprint.add(self.job.variable(self.environment, name).unwrap_or_default());
+        for name in argument_variables("init") {
+            fingerprint.add(self.job.variable(self.environment, &name).unwrap_or_default());
         }
         for word in self.job.complete(&Arguments::new(["init"])).to_vec() {
             let setting = word.strip_prefix("-backend-config=").unwrap_or(&word);

@@ -7,6 +7,7 @@ use module::{Loader, Origins, Resolved, Resolver, Root, Tree, Values};
 use paths::AbsPath;
 use unit::Environment;
 
+use crate::extra_arguments::argument_variables;
 use crate::inputs::Inputs;
 use crate::job::Job;
 use crate::module::Module;
@@ -117,8 +118,8 @@ fn root_in(dir: &AbsPath, arguments: &Arguments, fetcher: &Fetcher<'_>, loader: 
     let mut root = Root::new(dir.clone(), fetcher.engine());
     root.values = Values::automatic(dir, client.environment().clone(), sources, &mut errors);
     let mut arguments = arguments.clone();
-    for name in ["TF_CLI_ARGS", "TF_CLI_ARGS_init"] {
-        arguments.prepend(client.variable(&[name]).and_then(shlex::split).unwrap_or_default());
+    for name in argument_variables("init") {
+        arguments.prepend(client.variable(&[&name]).and_then(shlex::split).unwrap_or_default());
     }
     for (name, value) in arguments.values() {
         errors.absorb(match name {

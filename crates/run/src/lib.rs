@@ -11,6 +11,7 @@ mod contracts;
 mod engine;
 mod error;
 mod events;
+mod extra_arguments;
 mod fetcher;
 mod files;
 mod guard;

@@ -11,7 +11,7 @@ use module::{Engine, File, is_module_file};
 use parking_lot::Mutex;
 use paths::AbsPath;
 use state::Backend;
-use syntax::Block;
+use syntax::{Attribute, Block};
 use value::Value;
 
 use crate::job::Job;
@@ -69,13 +69,7 @@ impl Module {
         match declared.collect::<Vec<_>>()[..] {
             _ if self.is_broken() => None,
             [] => Some(Backend::default()),
-            [block] if block.kind.text == "backend" && block.body.blocks.is_empty() => {
-                let settings = block.body.attributes.iter().map(|attribute| {
-                    Some((attribute.name.text.clone(), eval::evaluate(&attribute.value, &eval::Constant).ok()?))
-                });
-                let settings = Value::object(settings.collect::<Option<Vec<_>>>()?);
-                Some(Backend { kind: label(block).to_owned(), settings })
-            }
+            [block] if block.body.blocks.is_empty() => constant_backend(block),
             _ => None,
         }
     }
@@ -96,6 +90,13 @@ fn remembered<K: Eq + Hash, V: Clone>(known: &Known<K, V>, key: K, make: impl Fn
     }
     let value = make(&key);
     known.lock().entry(key).or_insert(value).clone()
+}
+
+/// `None` unless the block is a `backend` whose attributes are constant.
+pub(crate) fn constant_backend(block: &Block) -> Option<Backend> {
+    let setting = |it: &Attribute| Some((it.name.text.clone(), eval::evaluate(&it.value, &eval::Constant).ok()?));
+    let settings = Value::object(block.body.attributes.iter().map(setting).collect::<Option<Vec<_>>>()?);
+    (block.kind.text == "backend").then(|| Backend { kind: label(block).to_owned(), settings })
 }
 
 /// The first label.

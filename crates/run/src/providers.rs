@@ -10,12 +10,14 @@ use provider::{Doubt, Init, Operation, Site, StateTypes};
 use state::{Backend, StateError};
 use unit::Environment;
 
+use crate::extra_arguments::argument_variables;
 use crate::files::At;
 use crate::job::Job;
 use crate::process::Wiring;
 use crate::{Arguments, Error, Level, Role};
 
 /// One start of the engine.
+#[derive(Clone, Copy)]
 pub(crate) struct Launch<'a> {
     pub job: &'a Job<'a>,
     pub dir: &'a AbsPath,
@@ -156,7 +158,7 @@ impl Launch<'_> {
     /// The arguments with those that the engine takes from its variables.
     fn effective_arguments(&self) -> Result<Arguments, Doubt> {
         let mut arguments = self.arguments.clone();
-        for name in ["TF_CLI_ARGS".to_owned(), format!("TF_CLI_ARGS_{}", arguments.command())] {
+        for name in argument_variables(arguments.command()) {
             let words = shlex::split(self.job.variable(self.environment, &name).unwrap_or_default());
             arguments.prepend(words.ok_or_else(|| format!("{name} has an open quote"))?);
         }

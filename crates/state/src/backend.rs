@@ -45,6 +45,8 @@ pub enum Unreadable {
     Setting(String),
     #[error("the backend has no `{0}`")]
     Missing(&'static str),
+    #[error("it is not in an `s3` or `gcs` backend")]
+    NotInBucket,
     #[error(transparent)]
     Cloud(#[from] cloud::Error),
 }

@@ -48,7 +48,7 @@ impl Store {
         match self.understood()? {
             Holder::S3(s3) => Ok(BucketState::new(self, &**s3)),
             Holder::Gcs(gcs) => Ok(BucketState::new(self, gcs)),
-            _ => Err(Unreadable::Missing("bucket")),
+            _ => Err(Unreadable::NotInBucket),
         }
     }
 

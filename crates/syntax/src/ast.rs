@@ -223,6 +223,18 @@ pub enum ObjectKey {
 }
 
 impl ObjectKey {
+    /// The key's text, where that needs no evaluation.
+    pub fn literal(&self) -> Option<&SmolStr> {
+        match self {
+            Self::Bare(Name { text, .. }) | Self::Expr(Expr { kind: ExprKind::String(text), .. }) => Some(text),
+            Self::Expr(_) => None,
+        }
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.literal().is_some_and(|text| text == name)
+    }
+
     pub fn span(&self) -> Span {
         match self {
             Self::Bare(Name { span, .. }) | Self::Expr(Expr { span, .. }) => *span,

@@ -64,7 +64,7 @@ pub(crate) enum Command {
     Ci(ci::Ci),
     /// Install the modules that a root module or a unit calls
     Get(get::Get),
-    /// Show those modules, with their sources and versions
+    /// Show the modules that a root module or a unit calls, with their sources and versions
     Tree(tree::ShowTree),
     /// Write a unit for a module
     Scaffold(scaffold::Scaffold),
@@ -76,7 +76,7 @@ pub(crate) enum Command {
     /// Format or validate configuration files
     #[command(subcommand)]
     Hcl(Hcl),
-    /// Validate this module and those that it calls, without the engine
+    /// Find mistakes in and between units, or in a module, without credentials
     Check(check::Check),
     /// Validate a Terraform Stack, and migrate state into it
     #[command(subcommand)]
@@ -110,7 +110,7 @@ pub(crate) enum Stack {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Dag {
-    /// Print it in the DOT language, as a Mermaid diagram or as a page
+    /// Print the graph in the DOT language, as a Mermaid diagram or as a page
     Graph(dag_graph::DagGraph),
 }
 

@@ -5,11 +5,13 @@
 mod filter;
 mod global;
 mod queue;
+mod run;
 mod scope;
 mod unit;
 
 pub(crate) use self::filter::FilterFlags;
 pub(crate) use self::global::GlobalFlags;
 pub(crate) use self::queue::{QueueFlags, write_file};
+pub(crate) use self::run::RunFlags;
 pub(crate) use self::scope::ScopeFlags;
 pub(crate) use self::unit::{UnitFlags, pair};

@@ -189,7 +189,10 @@ impl Unit<'_> {
                     continue;
                 }
                 let warning = Diagnostic::warning(error.summary.clone(), error.span);
-                self.warn(warning.help("What depends on it is shown as \"\". Apply the dependency, or add a mock."));
+                let cause = error.help.as_deref().unwrap_or_default();
+                self.warn(
+                    warning.help(format!("{cause} What depends on it is unknown, which `render` shows as \"\".")),
+                );
             }
         }
         any
@@ -219,11 +222,15 @@ impl Unit<'_> {
         let error = match (&available.outputs, step(reference, 2)) {
             (Some(outputs), Some(output)) if outputs.entries().is_some() && outputs.get(output).is_none() => {
                 let known = outputs.entries().unwrap_or_default().iter().map(|(key, _)| key.as_str());
-                Diagnostic::error(format!("The dependency `{name}` has no output `{output}`"), span)
+                let lacks = if available.is_unread { "has no mock for" } else { "has no output" };
+                Diagnostic::error(format!("The dependency `{name}` {lacks} `{output}`"), span)
                     .help(available.shortfall)
                     .suggest(output, known)
             }
             (Some(_), output) => return resolved(self.hand_out(block, available, output).into(), 2),
+            (None, _) if available.is_unread => {
+                Diagnostic::error(format!("The outputs of `{name}` are not known"), span).help(available.shortfall)
+            }
             (None, _) => {
                 Diagnostic::error(format!("The dependency `{name}` has no outputs"), span).help(available.shortfall)
             }

@@ -2,7 +2,7 @@
 
 use diag::{Diagnostic, Diagnostics, SourceFile, Sources};
 use paths::AbsPath;
-use syntax::{Body, ExprKind, JsonBlock, JsonSchema, ObjectKey};
+use syntax::{Body, ExprKind, JsonBlock, JsonSchema};
 
 use crate::locals::Locals;
 use crate::schema::{self, Schema};
@@ -73,15 +73,11 @@ fn parse_json(file: &SourceFile, schema: Option<&Schema>) -> (Body, Diagnostics)
 }
 
 fn has_path(include: &syntax::Expr) -> bool {
-    let is_path = |key: &ObjectKey| match key {
-        ObjectKey::Bare(name) => name.text == "path",
-        ObjectKey::Expr(key) => matches!(&key.kind, ExprKind::String(text) if text == "path"),
-    };
     match &include.kind {
         ExprKind::Tuple(blocks) => blocks.iter().any(has_path),
         ExprKind::Object(items) => items
             .iter()
-            .any(|item| is_path(&item.key) && !matches!(item.value.kind, ExprKind::Object(_) | ExprKind::Tuple(_))),
+            .any(|item| item.key.is("path") && !matches!(item.value.kind, ExprKind::Object(_) | ExprKind::Tuple(_))),
         _ => false,
     }
 }

@@ -17,6 +17,7 @@ mod filter;
 mod functions;
 mod includes;
 mod lazy;
+mod leads;
 mod locals;
 mod memo;
 mod merge;

@@ -111,6 +111,10 @@ impl Repository {
 
 fn missing(path: &AbsPath, wanted_at: Option<Span>) -> Diagnostic {
     let error = Diagnostic::error(format!("There is no file {path}"), wanted_at);
+    let error = match wanted_at.is_none() && path.name() == UNIT_FILE {
+        true => error.help("That directory is not a unit. `terrane find` lists the units, and --all takes every one."),
+        false => error,
+    };
     let is_absent = |it: &AbsPath| !it.as_str().is_ascii() && !it.as_path().exists();
     let Some(absent) = path.ancestors().take_while(is_absent).last() else { return error };
     let neighbours = absent.dir().as_path().read_dir().into_iter().flatten().flatten();

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use diag::Span;
-use syntax::{Attribute, Body, Expr, ExprKind, ObjectKey};
+use syntax::{Attribute, Body, Expr, ExprKind};
 
 use crate::file::ConfigFile;
+use crate::leads::{Lead, leads};
 use crate::unit::Frame;
 
 /// How many expressions one search looks at. Locals may refer to each other in a circle, or many times over.
@@ -48,27 +49,19 @@ impl Text {
     }
 
     fn member<'a>(&'a self, whole: &'a Expr, step: &str) -> Option<(Span, &'a Expr)> {
-        let is_step = |key: &ObjectKey| match key {
-            ObjectKey::Bare(name) => name.text == step,
-            ObjectKey::Expr(key) => matches!(&key.kind, ExprKind::String(text) if text == step),
-        };
-        let mut pending = vec![whole];
+        let mut pending = vec![Lead::Same(whole)];
         for _ in 0..MAX_STEPS {
-            match &pending.pop()?.kind {
-                ExprKind::Object(items) => {
-                    if let Some(item) = items.iter().rfind(|item| is_step(&item.key)) {
-                        return Some((item.key.span(), &item.value));
-                    }
-                }
+            let expr = match pending.pop()? {
+                Lead::Member(span, value) => return Some((span, value)),
+                Lead::Argument(expr) | Lead::Same(expr) => expr,
+            };
+            match &expr.kind {
                 ExprKind::Tuple(elements) => return elements.get(step.parse::<usize>().ok()?).map(|it| (it.span, it)),
-                ExprKind::Call(call) if call.name.text == "merge" => pending.extend(&call.arguments),
-                ExprKind::Conditional(choice) => pending.extend([&choice.otherwise, &choice.then]),
-                ExprKind::Parentheses(inner) | ExprKind::Interpolation(inner) => pending.push(inner),
                 ExprKind::Reference(reference) if reference.root.text == "local" && reference.steps.len() == 1 => {
                     let local = |locals: &'a syntax::Block| locals.body.attribute(reference.steps[0].name()?);
-                    pending.extend(self.file.body.blocks_of("locals").find_map(local).map(|local| &local.value));
+                    pending.extend(self.file.body.blocks_of("locals").find_map(local).map(|it| Lead::Same(&it.value)));
                 }
-                _ => {}
+                _ => pending.extend(leads(expr, step, |_| None).into_iter().rev()),
             }
         }
         None

@@ -196,9 +196,8 @@ fn each_failing_value_is_an_error_and_the_check_goes_on() {
 fn an_issue_with_an_input_is_reported_where_the_unit_sets_it() {
     let files = r#"
         -- terragrunt.hcl
-        inputs = merge(local.common, {
-          size = "huge"
-        })
+        # Only the place counts.
+        size = "huge"
         -- module/main.tf
         variable "size" {}
         resource "box" "a" { size = var.size }"#;

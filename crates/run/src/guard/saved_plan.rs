@@ -94,12 +94,14 @@ impl SavedPlan {
                 continue;
             };
             let text = inputs::text_of(guard.job, name, &live)?;
-            if !is_current(variable, &live, &text, planned) && !supply.sets(name) {
+            if !is_current(variable, &live, &text, planned) && !supply.sets(name) && !guard.is_overridden(name) {
                 refusals.push(refusal(&format!("value of `{name}`"), config.inputs.set_by(name)));
             }
         }
         for (passed, span) in passed_from_dependencies(guard) {
-            let outdated = passed.variables().filter(|name| self.holds(name, module, supply) == Some(false));
+            let outdated = passed
+                .variables()
+                .filter(|name| !guard.is_overridden(name) && self.holds(name, module, supply) == Some(false));
             refusals.extend(outdated.map(|name| refusal(&format!("value of `{name}`"), Some(span))));
         }
         for block in &config.generate {
@@ -127,7 +129,7 @@ impl SavedPlan {
 }
 
 /// Also those that refer to a dependency and now do without it, as when `try` falls back for an output that is gone.
-fn inputs_from_dependencies(inputs: &Inputs) -> impl Iterator<Item = (&str, Value)> {
+pub(super) fn inputs_from_dependencies(inputs: &Inputs) -> impl Iterator<Item = (&str, Value)> {
     inputs.entries().iter().filter_map(|(name, value)| {
         if is_from_dependency(value.deep_marks()) {
             return Some((name.as_str(), value.clone()));
@@ -139,7 +141,7 @@ fn inputs_from_dependencies(inputs: &Inputs) -> impl Iterator<Item = (&str, Valu
 }
 
 /// The variables of each `extra_arguments` block and generated values file that rests on a dependency.
-fn passed_from_dependencies(guard: &Guard<'_>) -> Vec<(Supply, Span)> {
+pub(super) fn passed_from_dependencies(guard: &Guard<'_>) -> Vec<(Supply, Span)> {
     let (job, none) = (guard.job, &Environment::new());
     let arguments = job.extra_arguments_for("plan");
     let arguments = arguments.map(|block| (block.origin, block.env_vars.as_ref().unwrap_or(none), job.words_of(block)));

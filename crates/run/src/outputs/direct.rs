@@ -57,12 +57,8 @@ impl Job<'_> {
         if self.runner.settings.no_direct_state {
             return Err("reading states is switched off".into());
         }
-        let variable = |name| self.variable(&self.environment, name).filter(|value| !value.is_empty());
-        let may_move_state =
-            |name| variable(name).is_some_and(|words| words.contains("-state") || words.contains("-backend"));
-        if ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_CLI_ARGS_output"].into_iter().any(may_move_state)
-            || variable("TF_ENCRYPTION").is_some()
-        {
+        let is_encrypted = self.variable(&self.environment, "TF_ENCRYPTION").is_some_and(|value| !value.is_empty());
+        if is_encrypted || self.implies_other_state(&["init", "output"]) {
             return Err("a variable of the engine's bears on the state".into());
         }
         let store = self.store(backend, dir)?;

@@ -2,7 +2,7 @@
 
 use diag::Diagnostic;
 use paths::AbsPath;
-use state::Snapshot;
+use state::{Snapshot, StateError};
 
 use super::OutputReader;
 use crate::job::Job;
@@ -17,22 +17,26 @@ impl Runner<'_> {
 
 impl OutputReader<'_> {
     pub(super) fn holds_resources(&self, unit: &AbsPath) -> Result<bool, Error> {
-        let ask = |state: &Snapshot| Ok(state.holds_resources());
-        let tell = |answer: Option<Option<bool>>| answer.unwrap_or(Some(false));
-        if let Some(answer) = self.backend_of(unit)?.and_then(|job| tell(job.configured_state(ask).ok()?)) {
-            return Ok(answer);
+        if let Some(job) = self.backend_of(unit)?
+            && let Ok(answer) = job.configured_state(ask)
+        {
+            return Ok(answer == Some(true));
         }
         let pull = Arguments::new(["state", "pull"]);
         let mut job = Job::start(self.runner, unit, &pull, self.typed_command)?;
         job.is_background = true;
         let workdir = job.prepare()?;
-        if let Some(answer) = job.module_state(&workdir, ask).ok().and_then(tell) {
-            return Ok(answer);
+        if let Ok(answer) = job.module_state(&workdir, ask) {
+            return Ok(answer == Some(true));
         }
         let printed = job.capture(&workdir, &pull)?;
         // Where there is no state, the engine prints none.
-        let state = printed.iter().position(|&byte| byte == b'{').map(|start| Snapshot::read(&printed[start..]));
-        let unreadable = || Diagnostic::error(format!("Cannot read the state of {}", job.dir), None).into();
-        state.map(|state| ask(&state?)).transpose().ok().and_then(tell).ok_or_else(unreadable)
+        let Some(start) = printed.iter().position(|&byte| byte == b'{') else { return Ok(false) };
+        let unreadable = |_| Diagnostic::error(format!("Cannot read the state of {}", job.dir), None).into();
+        Snapshot::read(&printed[start..]).and_then(|state| ask(&state)).map_err(unreadable)
     }
+}
+
+fn ask(state: &Snapshot) -> Result<bool, StateError> {
+    state.holds_resources().ok_or(StateError::Malformed)
 }

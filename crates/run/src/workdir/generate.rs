@@ -1,5 +1,6 @@
 //! The files of `generate` blocks and of `remote_state`.
 
+use contract::Layers;
 use diag::{Diagnostic, Span};
 use paths::AbsPath;
 use unit::{Config, IfDisabled, IfExists};
@@ -76,10 +77,10 @@ impl Generated {
         }
     }
 
-    /// What would be written, given a way to tell whether a file of that name is in the way.
-    pub(super) fn into_text(self, config: &Config, exists: impl Fn(&str) -> bool) -> Option<GeneratedText> {
+    /// What would be written over `layers`.
+    pub(super) fn into_text(self, config: &Config, layers: &Layers) -> Option<GeneratedText> {
         let (name, Action::Write { contents, if_exists }) = (self.path.name(), self.action) else { return None };
-        let is_skipped = if_exists == IfExists::Skip && exists(name);
+        let is_skipped = layers.keep(name, if_exists);
         let unknown = config.generate.iter().find(|it| it.origin.span == self.span && it.origin.unknown.is_some());
         let (text, is_sketch) = unknown.map_or((Some(contents), false), |block| (block.sketch.clone(), true));
         (!is_skipped).then(|| GeneratedText { name: name.to_owned(), text, is_sketch, block: self.span })

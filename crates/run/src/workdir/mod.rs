@@ -43,10 +43,18 @@ pub(crate) struct Workdir {
 
 /// What Terrane remembers of a working directory, beyond what Terragrunt does.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "version", rename = "1")]
 struct Record {
+    #[serde(default)]
+    version: RecordVersion,
     generated: BTreeSet<String>,
     seeded: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+enum RecordVersion {
+    #[default]
+    #[serde(rename = "1")]
+    First,
 }
 
 impl Workdir {
@@ -55,7 +63,7 @@ impl Workdir {
         let place = source.working_dir(&job.dir, &download_dir);
         let lock = Lock::acquire(&place.root, job)?;
         let job = &*job;
-        // A damaged record only makes Terrane more careful.
+        // A record that is damaged, or of another version, only makes Terrane more careful.
         let record = files::read(&place.dir.join(RECORD))?.and_then(|text| serde_json::from_slice(&text).ok());
         let record: Record = record.unwrap_or_default();
         let is_cleared = job.runner.settings.source_update

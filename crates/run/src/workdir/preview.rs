@@ -1,15 +1,16 @@
 //! What a unit's working directory would hold, without making one.
 
+use contract::Layers;
 use diag::{Diagnostic, Diagnostics, Span};
 use module::is_module_file;
 use paths::AbsPath;
-use source::Package;
 use unit::{Config, Purpose};
 
 use super::generate::Generated;
 use super::package::fetch;
+use crate::contracts::module_dir;
 use crate::job::{Job, Preamble};
-use crate::{Arguments, Error, Runner, files};
+use crate::{Arguments, Error, Runner};
 
 /// A unit as a plan would see it, but that its dependencies' outputs are unknown.
 pub struct Preview {
@@ -53,22 +54,12 @@ impl Runner<'_> {
         }
         let job = Job::new(self, config, written, preamble);
         let source = job.source()?;
-        let (package, is_fetched) = match &source.package {
-            Package::Local(path) if path.as_str() == "/dev/null" => (job.dir.clone(), false),
-            Package::Local(dir) if !dir.as_path().is_file() => (dir.clone(), false),
-            _ => (fetch(&job, &source)?, true),
-        };
-        let module_dir = package.join(&source.subdir);
-        if !module_dir.as_path().is_dir() {
-            let summary = format!("{source} has no directory `{}`", source.subdir);
-            return Err(Diagnostic::error(summary, job.source_span()).into());
-        }
-        let names = if module_dir == job.dir { Vec::new() } else { files::list(&job.dir)? };
-        let own = names.iter().filter(|(name, kind)| !kind.is_dir() && is_module_file(name));
-        let own_files = own.map(|(name, _)| job.dir.join(name)).collect();
-        let exists = |name: &str| [&module_dir, &job.dir].iter().any(|dir| dir.join(name).as_path().exists());
+        let invalid = |summary| Error::from(Diagnostic::error(summary, job.source_span()));
+        let (module_dir, is_fetched) = module_dir(&source, &job.dir, invalid, || fetch(&job, &source))?;
+        let layers = Layers::read(&job.dir, &module_dir);
+        let own_files = layers.own_code(is_module_file);
         let generated = Generated::all(&job.config, &module_dir)?.into_iter().filter(|it| it.path.dir() == module_dir);
-        let generated = generated.filter_map(|file| file.into_text(&job.config, exists)).collect();
+        let generated = generated.filter_map(|file| file.into_text(&job.config, &layers)).collect();
         let arguments = job.extra_arguments_for(COMMAND).flat_map(|block| job.words_of(block)).collect();
         let working_dir = source.working_dir(&job.dir, &job.download_dir()).dir;
         Ok(Preview { config: job.config, module_dir, is_fetched, working_dir, own_files, generated, arguments })

@@ -1,12 +1,10 @@
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand, ValueHint};
-use diag::Diagnostics;
-use paths::AbsPath;
-use run::{Error, Runner};
+use run::Error;
 
 use crate::failure::Outcome;
-use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::flags::{RunFlags, UnitFlags};
 use crate::session::Session;
 use crate::workspace::Workspace;
 
@@ -25,7 +23,7 @@ pub(crate) enum Backend {
 #[command(after_help = "Example:\n  terrane backend bootstrap --all --non-interactive")]
 pub(crate) struct Bootstrap {
     #[command(flatten)]
-    units: Units,
+    units: RunFlags,
 }
 
 #[derive(Args)]
@@ -51,25 +49,15 @@ pub(crate) struct Delete {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    units: Units,
-}
-
-#[derive(Args)]
-struct Units {
-    #[command(flatten)]
-    scope: ScopeFlags,
-    #[command(flatten)]
-    queue: QueueFlags,
-    #[command(flatten)]
-    unit: UnitFlags,
+    units: RunFlags,
 }
 
 impl Backend {
     pub(crate) fn run(self, session: &Session) -> Outcome {
         match self {
-            Self::Bootstrap(Bootstrap { units }) => units.each(session, |runner, unit| runner.bootstrap(unit)),
+            Self::Bootstrap(Bootstrap { units }) => units.for_each(session, |runner, unit| runner.bootstrap(unit)),
             Self::Delete(Delete { force, units }) => {
-                units.each(session, |runner, unit| runner.delete_state(unit, force))
+                units.for_each(session, |runner, unit| runner.delete_state(unit, force))
             }
             Self::Migrate(Migrate { from, to, force, unit }) => {
                 let workspace = Workspace::new(session, &unit, true);
@@ -82,18 +70,5 @@ impl Backend {
                 Ok(ExitCode::SUCCESS)
             }
         }
-    }
-}
-
-impl Units {
-    fn each(&self, session: &Session, act: impl Fn(&Runner, &AbsPath) -> Result<(), Error>) -> Outcome {
-        let workspace = Workspace::new(session, &self.unit, self.scope.is_many());
-        let (runner, mut errors) = (workspace.runner(), Diagnostics::default());
-        for unit in self.scope.units(&workspace, &runner)? {
-            if errors.absorb(act(&runner, &unit).map_err(Error::into_diagnostics)).is_none() && self.queue.fail_fast {
-                break;
-            }
-        }
-        errors.or(ExitCode::SUCCESS)
     }
 }

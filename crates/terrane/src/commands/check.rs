@@ -27,6 +27,7 @@ Examples:
   terrane check --filter './prod/**'    Some of the units
   terrane check --format github         Annotations for a pull request")]
 pub(crate) struct Check {
+    /// How to print the findings
     #[arg(long, default_value = "text")]
     format: Format,
 

@@ -26,6 +26,10 @@ pub(crate) enum Ci {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  terrane ci github --apply --environment production > .github/workflows/terrane.yml
+  terrane ci github --matrix --filter-affected")]
 pub(crate) struct Github {
     /// Print only the jobs that plan, as JSON for the matrix of your own workflow
     #[arg(long, conflicts_with_all = ["apply", "setup"])]

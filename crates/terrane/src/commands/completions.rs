@@ -13,6 +13,7 @@ Examples:
   source <(terrane completions bash)
   terrane completions fish > ~/.config/fish/completions/terrane.fish")]
 pub(crate) struct Completions {
+    /// The shell that is to read the script
     shell: Shell,
 }
 

@@ -15,6 +15,7 @@ Examples:
   terrane dag graph | dot -Tsvg > units.svg
   terrane dag graph --format html --highlight '[main]' > units.html")]
 pub(crate) struct DagGraph {
+    /// The DOT language, a Mermaid diagram, or a page that needs no other file
     #[arg(long, default_value = "dot")]
     format: Format,
     #[command(flatten)]

@@ -9,9 +9,8 @@ use unit::Unit;
 use value::json;
 
 use crate::failure::{Outcome, failure};
-use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::flags::RunFlags;
 use crate::session::Session;
-use crate::workspace::Workspace;
 
 /// How many units' text is held at once.
 const BATCH: usize = 256;
@@ -23,6 +22,7 @@ Examples:
   terrane render --json --with-metadata    Each value, and the file that set it
   terrane render --all --json              A line for each unit")]
 pub(crate) struct Render {
+    /// How to print the configuration
     #[arg(long, default_value = "hcl")]
     format: Format,
     /// As --format json
@@ -38,11 +38,7 @@ pub(crate) struct Render {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     out: Option<String>,
     #[command(flatten)]
-    scope: ScopeFlags,
-    #[command(flatten)]
-    queue: QueueFlags,
-    #[command(flatten)]
-    unit: UnitFlags,
+    flags: RunFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -54,10 +50,10 @@ enum Format {
 impl Render {
     pub(crate) fn run(mut self, session: &Session) -> Outcome {
         self.json |= self.format == Format::Json;
-        let workspace = Workspace::new(session, &self.unit, self.scope.is_many());
+        let workspace = self.flags.workspace(session);
         let (runner, mut errors) = (workspace.runner(), Diagnostics::default());
         let inspect = |unit: &AbsPath| runner.inspect(unit, "render", |unit| self.text(unit));
-        for batch in self.scope.units(&workspace, &runner)?.chunks(BATCH) {
+        for batch in self.flags.scope.units(&workspace, &runner)?.chunks(BATCH) {
             let inspections = match batch {
                 [only] => vec![inspect(only)],
                 many => many.par_iter().map(inspect).collect(),
@@ -66,7 +62,7 @@ impl Render {
                 match errors.absorb(workspace.show(&runner, unit, inspection)) {
                     Some(text) if self.write => drop(errors.absorb(self.save(unit, &text))),
                     Some(text) => session.print(text),
-                    None if self.queue.fail_fast => return Err(errors),
+                    None if self.flags.queue.fail_fast => return Err(errors),
                     None => {}
                 }
             }

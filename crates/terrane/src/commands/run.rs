@@ -14,7 +14,7 @@ use run::{Arguments, Error, Events, Level};
 
 use self::removed::Removed;
 use crate::failure::Outcome;
-use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::flags::RunFlags;
 use crate::session::Session;
 use crate::workspace::Workspace;
 
@@ -34,27 +34,23 @@ pub(crate) struct Run {
     #[command(flatten)]
     dependents: dependents::DependentFlags,
     #[command(flatten)]
-    scope: ScopeFlags,
-    #[command(flatten)]
-    queue: QueueFlags,
-    #[command(flatten)]
-    unit: UnitFlags,
+    flags: RunFlags,
 }
 
 impl Run {
     pub(crate) fn for_all(mut self) -> Self {
-        self.scope.all = true;
+        self.flags.scope.all = true;
         self
     }
 
     pub(crate) fn run(self, session: &Session) -> Outcome {
-        let workspace = Workspace::new(session, &self.unit, self.scope.is_many());
+        let workspace = self.flags.workspace(session);
         let arguments = Arguments::new(&self.words);
         if arguments.asks_for_help() {
             session.log.info("This is the engine's help. `terrane run --help` has Terrane's own flags.");
             return Ok(status(&workspace, workspace.runner().run(&workspace.unit_file, &arguments)));
         }
-        let report = if self.scope.is_many() {
+        let report = if self.flags.scope.is_many() {
             self.in_queue(&workspace, &arguments)
         } else {
             self.in_one_unit(&workspace, &arguments)
@@ -62,8 +58,13 @@ impl Run {
         // Even when nothing ran, so that an earlier run's report does not pass for this one's.
         let report = report.map_err(|errors| session.report(errors));
         let nothing = Report { arguments, runs: Vec::new() };
-        let written = self.queue.write_report(report.as_ref().unwrap_or(&nothing), &session.working_dir);
-        let told = changes::tell(&workspace, report.as_ref().unwrap_or(&nothing), &self.queue, self.scope.is_many());
+        let written = self.flags.queue.write_report(report.as_ref().unwrap_or(&nothing), &session.working_dir);
+        let told = changes::tell(
+            &workspace,
+            report.as_ref().unwrap_or(&nothing),
+            &self.flags.queue,
+            self.flags.scope.is_many(),
+        );
         let status = report.map_or(1, |report| report.exit_code(workspace.interrupts.received()));
         match written.and(told) {
             Err(errors) if matches!(status, 0 | 2) => return Err(errors),
@@ -75,14 +76,14 @@ impl Run {
 
     fn in_queue(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (session, runner, words) = (workspace.session, workspace.runner(), arguments.to_vec());
-        self.scope.generate_stacks(&self.queue, workspace, &runner, &words)?;
-        let removed = match self.scope.for_removal(workspace, &words)? {
-            Some(filters) => Removed::find(&filters, workspace, &runner, arguments, &self.queue)?,
+        self.flags.scope.generate_stacks(&self.flags.queue, workspace, &runner, &words)?;
+        let removed = match self.flags.scope.for_removal(workspace, &words)? {
+            Some(filters) => Removed::find(&filters, workspace, &runner, arguments, &self.flags.queue)?,
             None => None,
         };
-        let (mut discovery, selected) = self.scope.select(workspace, &runner, &words)?;
+        let (mut discovery, selected) = self.flags.scope.select(workspace, &runner, &words)?;
         let queue =
-            Queue::new(&runner, &mut discovery, &selected, arguments, self.queue.settings(&session.working_dir))?;
+            Queue::new(&runner, &mut discovery, &selected, arguments, self.flags.queue.settings(&session.working_dir))?;
         drop(discovery);
         announce(&queue, workspace);
         let units: Vec<_> = queue.units().iter().map(|unit| &unit.file).collect();
@@ -97,9 +98,10 @@ impl Run {
         if matches!(arguments.command(), "graph" | "output" | "providers" | "show" | "state" | "validate" | "version") {
             workspace.terminal.hold_data();
         }
-        let mut report = progress::run(&queue, workspace, &self.queue, arguments).map_err(Error::into_diagnostics)?;
+        let mut report =
+            progress::run(&queue, workspace, &self.flags.queue, arguments).map_err(Error::into_diagnostics)?;
         if let Some(removed) = removed {
-            removed.run(&mut report, workspace, &self.queue).map_err(Error::into_diagnostics)?;
+            removed.run(&mut report, workspace, &self.flags.queue).map_err(Error::into_diagnostics)?;
         }
 
         let failed = report.runs.iter().filter(|run| run.verdict() == Verdict::Failed);
@@ -107,8 +109,8 @@ impl Run {
         if !failed.is_empty() {
             session.log.error(&format!("Failed in {}", failed.join(", ")));
         }
-        if !(self.queue.summary_disable || arguments.command() == "output" || arguments.has_flag("-json")) {
-            session.print(summary::render(&report, self.queue.summary_per_unit, &session.log));
+        if !(self.flags.queue.summary_disable || arguments.command() == "output" || arguments.has_flag("-json")) {
+            session.print(summary::render(&report, self.flags.queue.summary_per_unit, &session.log));
         }
         Ok(report)
     }

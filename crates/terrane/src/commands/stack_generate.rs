@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use crate::failure::Outcome;
-use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::flags::RunFlags;
 use crate::session::Session;
 use crate::workspace::Workspace;
 
@@ -14,17 +14,18 @@ Examples:
   terrane stack generate --filter './prod | type=stack'   Only that one")]
 pub(crate) struct StackGenerate {
     #[command(flatten)]
-    scope: ScopeFlags,
-    #[command(flatten)]
-    queue: QueueFlags,
-    #[command(flatten)]
-    unit: UnitFlags,
+    flags: RunFlags,
 }
 
 impl StackGenerate {
     pub(crate) fn run(self, session: &Session) -> Outcome {
-        let workspace = Workspace::new(session, &self.unit, true);
-        if !self.scope.generate_stacks(&self.queue, &workspace, &workspace.runner(), &["generate".to_owned()])? {
+        let workspace = Workspace::new(session, &self.flags.unit, true);
+        if !self.flags.scope.generate_stacks(
+            &self.flags.queue,
+            &workspace,
+            &workspace.runner(),
+            &["generate".to_owned()],
+        )? {
             session.log.warn("No stack was generated");
         }
         Ok(ExitCode::SUCCESS)

@@ -9,7 +9,7 @@ use unit::{ComponentKind, Outputs};
 use value::{Value, hcl, json};
 
 use crate::failure::{Outcome, failure};
-use crate::flags::{QueueFlags, ScopeFlags, UnitFlags};
+use crate::flags::RunFlags;
 use crate::session::Session;
 use crate::workspace::Workspace;
 
@@ -31,11 +31,7 @@ pub(crate) struct StackOutput {
     #[arg(long, conflicts_with = "json")]
     raw: bool,
     #[command(flatten)]
-    scope: ScopeFlags,
-    #[command(flatten)]
-    queue: QueueFlags,
-    #[command(flatten)]
-    unit: UnitFlags,
+    flags: RunFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,9 +47,9 @@ type Names = Vec<String>;
 
 impl StackOutput {
     pub(crate) fn run(self, session: &Session) -> Outcome {
-        let workspace = Workspace::new(session, &self.unit, true);
+        let workspace = Workspace::new(session, &self.flags.unit, true);
         let runner = workspace.runner();
-        self.scope.generate_stacks(&self.queue, &workspace, &runner, &["output".to_owned()])?;
+        self.flags.scope.generate_stacks(&self.flags.queue, &workspace, &runner, &["output".to_owned()])?;
         let key: Names = self.key.iter().flat_map(|key| key.split('.')).map(str::to_owned).collect();
         let mut units = self.units(&workspace, &runner)?;
         if units.is_empty() && key.is_empty() {
@@ -85,7 +81,7 @@ impl StackOutput {
     /// The file of each unit that a stack file declares, that is selected or lies in a selected stack, and that is not
     /// excluded.
     fn units(&self, workspace: &Workspace, runner: &Runner) -> Result<BTreeMap<Names, AbsPath>, Diagnostics> {
-        let (mut discovery, selected) = self.scope.select(workspace, runner, &[])?;
+        let (mut discovery, selected) = self.flags.scope.select(workspace, runner, &[])?;
         let selected: HashSet<AbsPath> = selected.into_iter().map(|node| discovery[node].dir.clone()).collect();
         let (stacks, units): (Vec<_>, Vec<_>) =
             discovery.walked().partition(|&node| discovery[node].kind == ComponentKind::Stack);

@@ -42,6 +42,7 @@ pub(crate) struct Validate {
 
 #[derive(Args)]
 pub(crate) struct Show {
+    /// A stack state, such as one that `tfstack migrate` wrote
     #[arg(value_hint = ValueHint::FilePath)]
     file: String,
     /// Print every attribute, and not only the id. A state from an older engine does not mark all of its secrets
@@ -68,7 +69,8 @@ impl Validate {
         if self.json {
             let describe = |it| MachineDiagnostic::new(it, &session.sources, Some(&session.working_dir));
             let diagnostics: Vec<_> = found.iter().map(describe).collect();
-            session.print(format!("{:#}\n", serde_json::json!({ "valid": is_valid, "diagnostics": diagnostics })));
+            let report = serde_json::json!({ "format_version": "1.0", "valid": is_valid, "diagnostics": diagnostics });
+            session.print(format!("{report:#}\n"));
         } else {
             session.report(found);
             session.print(if is_valid { "The stack is valid.\n" } else { "" });

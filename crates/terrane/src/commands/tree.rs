@@ -72,7 +72,7 @@ fn as_json(name: String, tree: &Tree, base: &AbsPath) -> String {
             "dir": child.node().map(|node| shown(&node.module.dir, base)),
         })
     });
-    format!("{}\n", json!({ "root": name, "modules": modules.collect::<Vec<_>>() }))
+    format!("{}\n", json!({ "format_version": "1.0", "root": name, "modules": modules.collect::<Vec<_>>() }))
 }
 
 /// The call's source without credentials, and the version that was chosen or else asked for.

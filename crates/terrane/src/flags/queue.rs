@@ -50,7 +50,7 @@ pub(crate) struct QueueFlags {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     report_file: Option<String>,
 
-    /// [default: json for a file that ends in .json, or else csv]
+    /// The format of --report-file [default: json for a file that ends in .json, or else csv]
     #[arg(long, value_name = "FORMAT")]
     report_format: Option<Format>,
 

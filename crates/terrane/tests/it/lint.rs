@@ -96,11 +96,11 @@ const UNITS: &str = r#"
     include "root" { path = "../root.hcl" }
     terraform { source = "../module" }
     dependency "good" { config_path = "../good" }
-    inputs = {
+    inputs = merge({ size = 3 }, {
       region = dependency.good.outputs.region
       size   = 30
       zones  = { a = 1 }
-    }
+    })
 "#;
 
 #[test]

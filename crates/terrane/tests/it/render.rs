@@ -119,3 +119,24 @@ fn writes_through_a_link_and_leaves_it() {
     assert!(repo.path("link").is_symlink());
     assert!(repo.read("target").contains(r#""inputs":{"a":1}"#));
 }
+
+#[test]
+fn a_state_that_cannot_be_read_is_not_called_empty() {
+    for (mocks, printed, said) in [
+        ("", "(unknown)", "The outputs of `vpc` are not known"),
+        ("mock_outputs = { other = 1 }", "(unknown)", "`vpc` has no mock for `id`"),
+        ("mock_outputs = { id = 1 }", "1", "`vpc` cannot be read, so its mocks are used"),
+    ] {
+        let repo = Repo::new(&format!(
+            "-- terragrunt.hcl\ndependency \"vpc\" {{\nconfig_path = \"vpc\"\n{mocks}\n}}\n\
+             -- vpc/terragrunt.hcl\n-- vpc/main.tf\n-- vpc/terraform.tfstate\n{{\"version\": 9}}"
+        ));
+        let output = repo.run("eval dependency.vpc.outputs.id").prints(printed).logs(said);
+        assert!(!output.stderr.contains("has no output"), "{output}");
+    }
+}
+
+#[test]
+fn outside_a_unit_the_way_to_all_units_is_named() {
+    Repo::new("-- app/terragrunt.hcl").run("render").fails_with("That directory is not a unit").logs("--all");
+}

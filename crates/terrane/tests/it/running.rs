@@ -1,6 +1,7 @@
 //! One unit's run, with the real engine. The unit is in `unit/`.
 
 mod dependencies;
+mod formats;
 mod hooks;
 mod init;
 mod inputs;

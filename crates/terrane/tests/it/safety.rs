@@ -191,6 +191,34 @@ fn a_saved_plan_may_differ_in_what_no_dependency_gives() {
 }
 
 #[test]
+fn a_saved_plan_keeps_a_value_that_was_typed() {
+    for (engine, reads, typed) in [
+        ("tofu", READS_ID.to_owned(), "-var vpc=own"),
+        ("terraform", READS_ID.to_owned(), "-var-file=own.tfvars"),
+        ("tofu", plan_arguments(PASSES_ID), "-var vpc=own"),
+    ] {
+        let repo = repo("", &format!("{reads}\n-- app/own.tfvars\nvpc = \"own\""));
+        let app = |line: &str| repo.run_in("app", &format!("TG_TF_PATH={engine} {line}"));
+        app(&format!("plan -out={} {typed}", repo.path("saved").display())).exits(0);
+        repo.run_in("vpc", APPLY).exits(0);
+
+        let mut plan = std::fs::read(repo.path("saved")).unwrap();
+        let version = plan.windows(11).rposition(|text| text == br#""version":1"#).unwrap();
+        plan[version + 10] = b'2';
+        std::fs::write(repo.path("newer"), plan).unwrap();
+        app(&format!("apply {}", repo.path("newer").display())).fails_with("outdated value of `vpc`");
+        app(&format!("apply {}", repo.path("saved").display())).exits(0).shows("own");
+    }
+}
+
+#[test]
+fn typing_a_generated_values_file_excuses_nothing() {
+    let repo = repo("", &generate("vpc = \"${dependency.vpc.outputs.id}\"").replace("it.tf", "it.tfvars"));
+    repo.run_in("app", "plan -out=saved -var-file=it.tfvars").exits(0);
+    assert!(!repo.run_in("app", "exec --in-download-dir -- cat saved").exits(0).stdout.contains("typed_variables"));
+}
+
+#[test]
 fn a_misspelt_input_stops_a_run() {
     let module = "-- main.tf\nvariable \"instance_type\" { default = 1 }\nvariable \"sqs_arn\" { default = 1 }";
     let plan = |inputs: &str, line: &str| Repo::new(&format!("{module}\n-- terragrunt.hcl\n{inputs}")).run(line);

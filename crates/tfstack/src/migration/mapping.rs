@@ -2,7 +2,7 @@
 
 use diag::{Diagnostic, Diagnostics, SourceFile, Span};
 use module::Named;
-use syntax::{Attribute, ExprKind, JsonSchema, JsonStrings, ObjectKey};
+use syntax::{Attribute, ExprKind, JsonSchema, JsonStrings};
 use value::SmolStr;
 
 use crate::address::{Instance, Key, ResourceAddress, segments};
@@ -30,23 +30,25 @@ pub(crate) struct Destination {
 }
 
 impl Mapping {
-    /// `{"resources": {OLD: NEW}, "modules": {CALL: COMPONENT}}`
+    /// `{"resources": {OLD: NEW}, "modules": {CALL: COMPONENT}}`, which may say `"version": 1`.
     pub fn parse(file: &SourceFile) -> Result<Self, Diagnostics> {
         let (body, errors) = syntax::parse_json(file, &JsonSchema { blocks: &[], strings: |_| JsonStrings::Literal });
         let (body, mut errors, mut mapping) = (errors.or(body)?, Diagnostics::default(), Self::default());
         for Attribute { name, value } in &body.attributes {
+            if name.text == "version" {
+                if file.text.get(value.span.range()) != Some("1") {
+                    errors.push(Diagnostic::error("Only version 1 of a mapping is known", value.span));
+                }
+                continue;
+            }
             let (ExprKind::Object(items), "resources" | "modules") = (&value.kind, name.text.as_str()) else {
                 let error = Diagnostic::error(format!("`{}` does not belong here", name.text), name.span);
                 errors.push(error.help("A mapping has the objects `resources` and `modules`."));
                 continue;
             };
             for item in items {
-                let key = match &item.key {
-                    ObjectKey::Bare(key) => Some(&key.text),
-                    ObjectKey::Expr(key) => text(key),
-                };
                 let (key, target) = (
-                    (key.map_or("", |it| it), item.key.span()),
+                    (item.key.literal().map_or("", |it| it), item.key.span()),
                     (text(&item.value).map_or("", |it| it), item.value.span),
                 );
                 errors.absorb(if name.text == "resources" {

@@ -119,6 +119,14 @@ fn whatever_would_lose_or_replace_an_object_is_refused() {
 }
 
 #[test]
+fn a_mapping_may_name_its_version() {
+    let resources = [resource("", "plain", Value::Null, "a")];
+    let mapping = |version: u8| json!({"version": version, "resources": {"cloud_box.plain": "component.one"}});
+    assert!(migrate(&world(), &[(&resources, mapping(1))]).is_ok());
+    check_refused(&resources, mapping(2), &["map:1: Only version 1 of a mapping is known"]);
+}
+
+#[test]
 fn two_states_cannot_share_an_instance() {
     let (resources, mapping) = ([resource("module.a", "plain", Value::Null, "")], json!({"modules": {"a": "one"}}));
     let errors = migrate(&world(), &[(&resources, mapping.clone()), (&resources, mapping)]).unwrap_err();

@@ -35,6 +35,15 @@ impl Inputs {
         Some(self.written(&[name])?.span)
     }
 
+    /// The expression that gives the input `name` its `value` where that is written out, or else [`Self::set_by`].
+    pub fn place_of(&self, name: &str, value: &Value) -> Option<Span> {
+        let written = self.written(&[name])?;
+        // A later argument of `merge` may have replaced it.
+        let is_replaced =
+            |expr| eval::evaluate(expr, &eval::Constant).is_ok_and(|own| own.plain() != value.plain().unmarked());
+        Some(written.expr.filter(|expr| !is_replaced(expr)).map_or(written.span, |expr| expr.span))
+    }
+
     /// Where the part of the inputs that `path` leads to is written. An element of a list is named by its index.
     pub fn written(&self, path: &[&str]) -> Option<Written<'_>> {
         let depth = |layer: &&Layer| {

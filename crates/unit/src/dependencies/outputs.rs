@@ -15,6 +15,8 @@ pub(super) struct Available {
     pub(super) outputs: Option<Value>,
     /// Whether the dependency has no outputs yet, though it may get some.
     pub(super) awaits_apply: bool,
+    /// Whether its state could not be read, which only a command that shows a unit gets past.
+    pub(super) is_unread: bool,
     /// Why an output may be missing.
     pub(super) shortfall: &'static str,
     /// The unit, when mocks have added outputs that its state lacks.
@@ -91,7 +93,13 @@ impl Unit<'_> {
     fn choose(&self, block: &Dependency, target: Option<Target>, fetched: &Fetched) -> Result<Available, Diagnostics> {
         let rendering = matches!(self.request.purpose, Purpose::Render(_));
         let allowed = block.allows_mocks(self.request.typed_command);
-        let available = |outputs, shortfall| Available { outputs, awaits_apply: false, shortfall, filled_in_for: None };
+        let available = |outputs, shortfall| Available {
+            outputs,
+            awaits_apply: false,
+            is_unread: false,
+            shortfall,
+            filled_in_for: None,
+        };
         let unknown = || available(Some(Value::unknown(Type::Dynamic)), "");
         if self.request.purpose.outputs().is_none() && (block.is_enabled() || block.mock_outputs.is_none()) {
             return Ok(unknown());
@@ -119,7 +127,9 @@ impl Unit<'_> {
                 let summary = format!("Cannot read the outputs of the dependency `{}`", block.name);
                 let causes: Vec<&str> = errors.iter().map(|error| error.summary.as_str()).collect();
                 self.warn(Diagnostic::warning(summary, block.config_path.span).help(causes.join("\n")));
-                Value::empty_object()
+                let outputs = self.mocks_because(block, "cannot be read");
+                let shortfall = "Its state cannot be read, so only its mocks count.";
+                return Ok(Available { awaits_apply: true, is_unread: true, ..available(outputs, shortfall) });
             }
             Err(errors) => return Err(errors),
         };
@@ -185,11 +195,7 @@ impl Unit<'_> {
     fn stand_in(&self, block: &Dependency, allowed: bool, rendering: bool) -> Result<Option<Value>, Diagnostics> {
         let summary = format!("The dependency `{}` has no outputs", block.name);
         let help = match &block.mock_outputs {
-            Some(mocks) if allowed || rendering => {
-                self.record(Read::Mocks(block.name.as_str().into()));
-                self.warn(Diagnostic::warning(format!("{summary}, so its mocks are used"), None));
-                return Ok(Some(mocks.clone().with_marks(Marks::MOCK)));
-            }
+            Some(_) if allowed || rendering => return Ok(self.mocks_because(block, "has no outputs")),
             None if rendering => return Ok(None),
             None => {
                 "Apply it first, give it `mock_outputs`, or set `skip_outputs = true` if none are needed.".to_owned()
@@ -200,6 +206,17 @@ impl Unit<'_> {
             ),
         };
         Err(Diagnostic::error(summary, block.config_path.span).help(help).into())
+    }
+
+    /// The block's mocks, if it has any, with a warning that gives the reason for using them.
+    fn mocks_because(&self, block: &Dependency, reason: &str) -> Option<Value> {
+        let mocks = block.mock_outputs.clone()?;
+        self.record(Read::Mocks(block.name.as_str().into()));
+        self.warn(Diagnostic::warning(
+            format!("The dependency `{}` {reason}, so its mocks are used", block.name),
+            None,
+        ));
+        Some(mocks.with_marks(Marks::MOCK))
     }
 }
 
@@ -215,7 +232,7 @@ fn declared(target: &Target, fetched: &Fetched) -> Available {
         _ => Value::unknown(Type::Dynamic),
     };
     let shortfall = "Its module declares no such output.";
-    Available { outputs: Some(outputs), awaits_apply: true, shortfall, filled_in_for: None }
+    Available { outputs: Some(outputs), awaits_apply: true, is_unread: false, shortfall, filled_in_for: None }
 }
 
 /// `None` when the state was not read.

@@ -1,9 +1,10 @@
 //! The parts of an expression that give a value to one of its keys.
 
 use diag::Span;
-use syntax::{Expr, ExprKind, ObjectKey, Postfix, Reference};
+use syntax::{Expr, ExprKind, Postfix, Reference};
 use value::{SmolStr, Value};
 
+use crate::leads::{Lead, leads};
 use crate::scope::FileScope;
 
 pub(super) struct Site<'a> {
@@ -20,26 +21,19 @@ pub(super) fn sites<'a>(scope: FileScope, span: Span, expr: &'a Expr, keys: &[Sm
     let evaluate = |expr| scope.evaluate(expr).ok();
     let Some(value) = evaluate(expr).and_then(|whole| member(&whole, keys)) else { return Vec::new() };
     let inner = match (&expr.kind, keys) {
-        (ExprKind::Parentheses(inner) | ExprKind::Interpolation(inner), _) => sites(scope, span, inner, keys),
-        (ExprKind::Object(items), [key, rest @ ..]) => {
-            let is_key = |written: &'a ObjectKey| match written {
-                ObjectKey::Bare(name) => name.text == *key,
-                ObjectKey::Expr(name) => evaluate(name).is_some_and(|name| name.as_str() == Some(key)),
-            };
-            let item = items.iter().rfind(|item| is_key(&item.key));
-            item.map_or_else(Vec::new, |item| sites(scope, item.key.span(), &item.value, rest))
-        }
-        (ExprKind::Call(call), [_, ..]) if call.name.text == "merge" && !call.expands_last => {
-            call.arguments.iter().rev().flat_map(|map| sites(scope, map.span, map, keys)).collect()
-        }
-        (ExprKind::Conditional(choice), [_, ..]) => match evaluate(&choice.condition).and_then(|it| it.as_bool()) {
-            Some(holds) => sites(scope, span, if holds { &choice.then } else { &choice.otherwise }, keys),
-            None => Vec::new(),
-        },
+        (ExprKind::Parentheses(inner) | ExprKind::Interpolation(inner), []) => sites(scope, span, inner, keys),
         (ExprKind::Traversal(traversal), _) => {
             let name = |step: &Postfix| if let Postfix::Step(step) = step { step.name().cloned() } else { None };
             let path: Option<Vec<_>> = traversal.steps.iter().map(name).collect();
             path.map_or_else(Vec::new, |path| sites(scope, span, &traversal.base, &[&path, keys].concat()))
+        }
+        (_, [key, rest @ ..]) => {
+            let follow = |lead| match lead {
+                Lead::Member(span, value) => sites(scope, span, value, rest),
+                Lead::Argument(map) => sites(scope, map.span, map, keys),
+                Lead::Same(inner) => sites(scope, span, inner, keys),
+            };
+            leads(expr, key, evaluate).into_iter().flat_map(follow).collect()
         }
         _ => Vec::new(),
     };

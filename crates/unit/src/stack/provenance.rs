@@ -31,7 +31,9 @@ impl Provenance {
             Some(name) => Some((name.into(), Marks::MOCK)),
             None => Some((line.strip_prefix(OUTPUT)?.into(), Marks::OUTPUT)),
         };
-        Self(body.unwrap_or_default().lines().skip(1).map_while(read).collect())
+        // A kind of note that is not known must not hide those after it.
+        let notes = body.unwrap_or_default().lines().skip(1).take_while(|line| line.starts_with('#'));
+        Self(notes.filter_map(read).collect())
     }
 }
 

@@ -54,7 +54,8 @@ fn select(
 }
 
 fn target(Preview { config, module_dir, is_fetched, working_dir, own_files, generated, arguments }: Preview) -> Target {
-    let input = |(name, value): &value::Entry| Some((name.clone(), value.clone(), config.inputs.set_by(name)?));
+    let input =
+        |(name, value): &value::Entry| Some((name.clone(), value.clone(), config.inputs.place_of(name, value)?));
     let file = |GeneratedText { name, text, is_sketch, block }| lint::Generated { name, text, is_sketch, block };
     Target::Unit(lint::Unit {
         dir: config.dir(),

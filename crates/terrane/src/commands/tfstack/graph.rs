@@ -14,6 +14,7 @@ use crate::workspace::Workspace;
 
 #[derive(Args)]
 pub(crate) struct Graph {
+    /// How to print the graph
     #[arg(long, default_value = "text")]
     format: Format,
     /// As --format json

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::Child;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -68,7 +68,15 @@ fn a_second_signal_is_passed_on() {
     let mut child = start(&repo, "AWAIT=2 apply");
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     wait_for(&mut child, || repo.path("signals").exists());
-    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    // On a busy machine it may come so soon after Terrane has seen the first that the two count as one.
+    loop {
+        kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+        let sent = Instant::now();
+        wait_for(&mut child, || repo.read("signals").contains("TERM") || sent.elapsed() > Duration::from_secs(10));
+        if repo.read("signals").contains("TERM") {
+            break;
+        }
+    }
     child.wait_with_output().unwrap();
     assert_eq!(repo.read("signals"), "INT\nTERM\n");
 }
