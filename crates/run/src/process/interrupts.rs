@@ -97,7 +97,10 @@ impl Interrupts {
         command.spawn().inspect(|child| {
             self.keeper.get().inspect(|keeper| keeper.hold_program(child));
             let mut relay = self.relay.lock();
-            relay.add(child.id(), self.received());
+            let meanwhile = self.received();
+            // The program gets it before the relay's thread has told the keeper.
+            self.keeper.get().filter(|_| meanwhile.is_some()).inspect(|keeper| keeper.note_signal());
+            relay.add(child.id(), meanwhile);
         })
     }
 
