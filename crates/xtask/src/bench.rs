@@ -1,23 +1,53 @@
-//! Times Terrane on inputs that are made for the purpose under `target`.
+//! Times Terrane on a repository of the user's, or on inputs that are made for the purpose under `target`.
 
 mod get;
 mod migrate;
+mod repository;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use clap::{Args, Parser};
 
-pub(crate) fn bench(workspace: &Path, name: &str, terrane: Option<&str>) -> Result<()> {
-    let benchmark = match name {
-        "get" => get::bench,
-        "migrate" => migrate::bench,
-        _ => bail!("there is no benchmark `{name}`"),
-    };
-    let terrane = crate::given_or_built(workspace, terrane)?;
+/// Time Terrane beside the tools that it replaces
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+enum Benchmark {
+    /// Beside Terragrunt and TFLint, on a copy of a repository of your own
+    Repository {
+        #[command(flatten)]
+        race: repository::Race,
+        #[command(flatten)]
+        terrane: Binary,
+    },
+    /// Installing modules from git, beside `tofu get`
+    Get(Binary),
+    /// Migrating a large state into a Terraform Stack
+    Migrate(Binary),
+}
+
+#[derive(Args)]
+struct Binary {
+    /// The Terrane to time [default: a release build of this checkout]
+    bin: Option<String>,
+}
+
+/// `words` start with `bench`.
+pub(crate) fn bench(workspace: &Path, words: &[String]) -> Result<()> {
+    let binary = |Binary { bin }| crate::given_or_built(workspace, bin.as_deref());
+    match Benchmark::parse_from(words) {
+        Benchmark::Repository { race, terrane } => race.run(&binary(terrane)?),
+        Benchmark::Get(terrane) => get::bench(&binary(terrane)?, &cleared(workspace, "get")?),
+        Benchmark::Migrate(terrane) => migrate::bench(&binary(terrane)?, &cleared(workspace, "migrate")?),
+    }
+}
+
+/// The benchmark's directory, without what its last run left.
+fn cleared(workspace: &Path, name: &str) -> Result<PathBuf> {
     let dir = workspace.join(format!("target/bench-{name}"));
     if dir.exists() {
         fs::remove_dir_all(&dir).with_context(|| format!("cannot remove {}", dir.display()))?;
     }
-    benchmark(&terrane, &dir)
+    Ok(dir)
 }

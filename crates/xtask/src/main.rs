@@ -19,7 +19,7 @@ use crate::tools::Toolbox;
 
 const USAGE: &str = "\
 cargo xtask demo             build Terrane and apply a copy of examples/
-cargo xtask bench NAME [BIN] time a release build, or BIN; NAME is `get` or `migrate`
+cargo xtask bench NAME       time a release build; NAME is `repository DIR`, `get` or `migrate`
 cargo xtask cross [TARGET]   run clippy for Windows, macOS and Linux on Arm, or for TARGET
 cargo xtask dist [BIN]       put a release build, or BIN, in an archive in target/dist
 cargo xtask lint             check the scripts, the workflows and the dependencies
@@ -61,9 +61,7 @@ fn dispatch(arguments: &[String]) -> Result<()> {
     match arguments {
         [command] if command == "demo" => demo(root),
         [command, rest @ ..] if command == "test" => test(root, rest),
-        [command, name, binary @ ..] if command == "bench" => {
-            bench::bench(root, name, binary.first().map(String::as_str))
-        }
+        [command, ..] if command == "bench" => bench::bench(root, arguments),
         [command, targets @ ..] if command == "cross" => cross::cross(root, targets),
         [command, binary @ ..] if command == "dist" && binary.len() < 2 => {
             dist::dist(root, &given_or_built(root, binary.first().map(String::as_str))?, &root.join("target/dist"))

@@ -18,6 +18,7 @@ pub(crate) const FOR_TESTS: &[Tool<'_>] = &[
     OPENSSL,
     TOFU,
     TERRAFORM,
+    TERRAGRUNT,
     TFLINT,
     LOCAL_PROVIDER,
     RANDOM_PROVIDER,
@@ -81,7 +82,11 @@ const RANDOM_PROVIDER: Tool<'_> = Tool {
     sources: &[Source::CondaForge("terraform-provider-random")],
 };
 
-const TFLINT: Tool<'_> = Tool { program: "tflint", version: "0.62.1", sources: &[Source::CondaForge("tflint")] };
+pub(crate) const TERRAGRUNT: Tool<'_> =
+    Tool { program: "terragrunt", version: "1.0.6", sources: &[Source::CondaForge("terragrunt")] };
+
+pub(crate) const TFLINT: Tool<'_> =
+    Tool { program: "tflint", version: "0.62.1", sources: &[Source::CondaForge("tflint")] };
 
 const MOTO: Tool<'_> = Tool { program: "moto_server", version: "5.2.7", sources: &[Source::PyPi("moto[server]")] };
 

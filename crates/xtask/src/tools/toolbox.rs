@@ -30,12 +30,16 @@ impl Toolbox<'_> {
     pub(crate) fn path_with(&self, tools: &[Tool<'_>]) -> Result<OsString> {
         let mut path = self.path.clone();
         for tool in tools.iter().filter(|tool| self.find(tool.program).is_none()) {
-            let prefix = self.install(tool)?;
-            path.push(prefix.join("bin"));
-            // Where conda puts programs on Windows.
-            path.extend(cfg!(windows).then(|| prefix.join("Library").join("bin")));
+            path.extend(self.folders_of(tool)?);
         }
         Ok(env::join_paths(path)?)
+    }
+
+    /// Where the programs of `tool` are, once it is installed.
+    pub(crate) fn folders_of(&self, tool: &Tool<'_>) -> Result<Vec<PathBuf>> {
+        let prefix = self.install(tool)?;
+        // Where conda puts programs on Windows.
+        Ok([prefix.join("bin")].into_iter().chain(cfg!(windows).then(|| prefix.join("Library").join("bin"))).collect())
     }
 
     /// The folder that holds the tool's `bin`, whatever is on PATH. A conda prefix cannot be moved, so it is built in
@@ -113,7 +117,7 @@ impl Toolbox<'_> {
             .with_context(|| format!("cannot install {package} as root"))
     }
 
-    fn find(&self, program: &str) -> Option<PathBuf> {
+    pub(crate) fn find(&self, program: &str) -> Option<PathBuf> {
         self.path.iter().map(|folder| folder.join(executable(program))).find(|file| file.is_file())
     }
 }
