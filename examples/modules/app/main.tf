@@ -1,3 +1,7 @@
+terraform {
+  required_version = ">= 1.4"
+}
+
 variable "environment" {
   type = string
 }

@@ -2,8 +2,6 @@
 
 #![cfg(unix)]
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::harness::{Output, Repo};
@@ -11,20 +9,7 @@ use crate::harness::{Output, Repo};
 const ODD: &str = "it's $(touch x) \"a\" *,[b]: #c";
 
 fn tool(repo: &Repo, program: &str, line: &str) -> Output {
-    let mut command = repo.command_of(Path::new(program), "", line);
-    let own = Path::new(env!("CARGO_BIN_EXE_terrane")).parent().unwrap();
-    command.env("PATH", format!("{}:{}", own.display(), std::env::var("PATH").unwrap()));
-    repo.finish(command, "")
-}
-
-/// A checkout of `examples/`.
-fn example() -> Repo {
-    let repo = Repo::new("");
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    tool(&repo, "cp", &format!("-R '{}/.' .", examples.display())).exits(0);
-    tool(&repo, "rm", "-rf live/.state").exits(0);
-    tool(&repo, "git", "init -q").exits(0);
-    repo
+    repo.finish(repo.command_with_terrane(program, "", line), "")
 }
 
 fn save(repo: &Repo, line: &str, file: &str) {
@@ -39,7 +24,7 @@ fn units(units: impl IntoIterator<Item = (String, Vec<String>)>) -> Repo {
 
 #[test]
 fn github_workflows_pass_actionlint() {
-    let repo = example();
+    let repo = Repo::example();
     repo.write(&format!("-- live/{ODD}/terragrunt.hcl"));
     tool(&repo, "mv", "ci/github .github").exits(0);
     save(&repo, "ci github --apply --jobs 2 --environment production", ".github/workflows/waves.yml");
@@ -66,7 +51,7 @@ fn a_matrix_keeps_linked_units_together_and_selects_exactly_them() {
 
 #[test]
 fn a_gitlab_pipeline_applies_the_example() {
-    let repo = example();
+    let repo = Repo::example();
     // Each job has a checkout of its own, so the state must lie outside.
     let root = repo.read("live/root.hcl").replace("${get_parent_terragrunt_dir()}/.state", "${get_env(\"STATE\")}");
     repo.write(&format!("-- live/root.hcl\n{root}"));

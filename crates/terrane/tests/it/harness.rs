@@ -24,6 +24,18 @@ impl Repo {
         repo
     }
 
+    /// A checkout of `examples/`, with its files committed on `main`.
+    #[cfg(unix)]
+    pub(crate) fn example() -> Self {
+        let repo = Self::new("");
+        let copy = format!("-R '{}/../../examples/.' .", env!("CARGO_MANIFEST_DIR"));
+        repo.finish(repo.command_of("cp".as_ref(), "", &copy), "").exits(0);
+        for line in ["init -q -b main", "clean -qffdX", "add .", "commit -qm Start"] {
+            repo.git("", line);
+        }
+        repo
+    }
+
     /// Each line `-- PATH` starts a file, which holds the lines up to the next. The common indent is removed, and a
     /// file that starts with `#!` is executable.
     pub(crate) fn write(&self, files: &str) {
@@ -70,6 +82,15 @@ impl Repo {
     /// The process, not yet started. Of the tests' own environment it sees only `PATH`.
     pub(crate) fn command(&self, dir: &str, line: &str) -> Command {
         self.command_of(Path::new(env!("CARGO_BIN_EXE_terrane")), dir, line)
+    }
+
+    /// As [`Self::command_of`], for a program that looks for `terrane` on `PATH`.
+    #[cfg(unix)]
+    pub(crate) fn command_with_terrane(&self, program: &str, dir: &str, line: &str) -> Command {
+        let mut command = self.command_of(program.as_ref(), dir, line);
+        let own = Path::new(env!("CARGO_BIN_EXE_terrane")).parent().unwrap();
+        command.env("PATH", format!("{}:{}", own.display(), std::env::var("PATH").unwrap()));
+        command
     }
 
     pub(crate) fn command_of(&self, program: &Path, dir: &str, line: &str) -> Command {

@@ -18,6 +18,8 @@ mod lint;
 mod listing;
 mod live;
 mod logs;
+#[cfg(unix)]
+mod manual;
 mod mishaps;
 mod odd_files;
 mod odd_places;
