@@ -38,6 +38,19 @@ impl Checksum {
             .then(|| Self { algorithm, hex: hex.to_ascii_lowercase() })
     }
 
+    /// The checksum of the file at `path` in a list as `sha256sum` or BSD's `md5` prints it. A line with no name is for
+    /// any file.
+    pub(crate) fn listed(list: &str, path: &str) -> Option<Self> {
+        list.trim_start_matches('\u{feff}').lines().find_map(|line| {
+            let (hex, name) = match line.trim().rsplit_once(") = ") {
+                Some((head, hex)) => (hex, head.split_once('(')?.1),
+                None => line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), "")),
+            };
+            let name = name.trim_start().trim_start_matches(['*', '?']).trim_start_matches("./");
+            (name.is_empty() || path.strip_suffix(name)?.ends_with('/')).then(|| Self::parse(hex))?
+        })
+    }
+
     pub(crate) fn of(mut contents: impl Read) -> io::Result<Self> {
         Ok(Self { algorithm: SHA256, hex: (SHA256.hash)(&mut contents)? })
     }

@@ -113,7 +113,8 @@ impl fmt::Display for Url {
         f.write_str(&self.origin())?;
         for (index, (name, value)) in self.query.iter().enumerate() {
             let separator = if index == 0 { '?' } else { '&' };
-            write!(f, "{separator}{name}={}", if is_public_parameter(name) { value } else { "***" })?;
+            // A checksum may be the address of a list.
+            write!(f, "{separator}{name}={}", redact(if is_public_parameter(name) { value } else { "***" }))?;
         }
         Ok(())
     }

@@ -9,7 +9,6 @@ use cloud::http::Response;
 use paths::AbsPath;
 
 use super::Fetch;
-use super::download::Download;
 use crate::archive::Unpacked;
 use crate::checksum::Checksum;
 use crate::{FetchError, Url};
@@ -72,7 +71,7 @@ impl Fetch<'_> {
         get: Get,
         list: List,
     ) -> Result<AbsPath, FetchError> {
-        let download = Download::of(url)?;
+        let download = self.download_of(url)?;
         let prefix = format!("{}/", name.trim_end_matches('/')).trim_start_matches('/').to_owned();
         let is_one_file = download.format.is_some() || download.checksum.is_some();
         let mut names = if is_one_file { Vec::new() } else { list(&prefix)? };

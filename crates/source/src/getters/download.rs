@@ -22,26 +22,29 @@ pub(super) struct Download<'a> {
     pub checksum: Option<Checksum>,
 }
 
-impl<'a> Download<'a> {
-    pub(super) fn of(url: &'a Url) -> Result<Self, FetchError> {
-        let fault = "must be md5, sha1, sha256 or sha512, a colon, and all of the hash's digits";
-        let read = |text| Checksum::parse(text).ok_or(FetchError::Parameter { name: "checksum", fault });
-        let checksum = url.parameter("checksum").filter(|text| !text.is_empty()).map(read).transpose()?;
-        Ok(Self { url, format: Format::of(url)?, checksum })
-    }
-
+impl Download<'_> {
     fn entry_name(&self, checksum: &Checksum) -> String {
         format!("{}.{}", checksum.hex(), self.format.map_or("file", Format::name))
     }
 }
 
 impl Fetch<'_> {
+    pub(super) fn download_of<'u>(&self, url: &'u Url) -> Result<Download<'u>, FetchError> {
+        let fault = "must be md5, sha1, sha256 or sha512, a colon, and all of the hash's digits";
+        let read = |text: &str| match text.strip_prefix("file:") {
+            Some(list) => self.listed_checksum(list, url),
+            None => Checksum::parse(text).ok_or(FetchError::Parameter { name: "checksum", fault }),
+        };
+        let checksum = url.parameter("checksum").filter(|text| !text.is_empty()).map(read).transpose()?;
+        Ok(Download { url, format: Format::of(url)?, checksum })
+    }
+
     /// A directory is used where it is, and an archive is unpacked.
     pub(super) fn local(&self, path: &AbsPath, url: &Url) -> Result<AbsPath, FetchError> {
         if path.as_path().is_dir() {
             return Ok(path.clone());
         }
-        match (Download::of(url)?, File::open(path)) {
+        match (self.download_of(url)?, File::open(path)) {
             (download @ Download { format: Some(_), .. }, Ok(file)) => self.download(&download, || Ok(file)),
             _ => Err(FetchError::Location("there is no such directory")),
         }

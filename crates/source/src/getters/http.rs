@@ -6,30 +6,41 @@ use cloud::http::{Request, Response};
 use paths::AbsPath;
 
 use super::Fetch;
-use super::download::{Download, FILE_PARAMETERS};
+use super::download::FILE_PARAMETERS;
+use crate::checksum::Checksum;
 use crate::credentials::netrc;
 use crate::{FetchError, Source, Url};
 
-/// The tag belongs in the page's head.
+/// The tag belongs in the page's head, and this is room for ten thousand checksums.
 const MAX_PAGE: u64 = 1 << 20;
 
 impl Fetch<'_> {
     pub(super) fn http_file(&self, url: &Url) -> Result<AbsPath, FetchError> {
-        self.download(&Download::of(url)?, || Ok(self.client.fetch(&self.request(url)?)?))
+        self.download(&self.download_of(url)?, || Ok(self.client.fetch(&self.request(url)?)?))
     }
 
     /// The source that the page names, in a header or in a `meta` tag.
     pub(super) fn referral(&self, url: &Url) -> Result<Source, FetchError> {
-        if Download::of(url)?.checksum.is_some() {
+        if url.parameter("checksum").is_some_and(|text| !text.is_empty()) {
             return Err(FetchError::Parameter { name: "checksum", fault: "needs the address of an archive" });
         }
         let mut response = self.client.fetch(&self.request(url)?.query("terraform-get", "1"))?;
         let location = match response.header("x-terraform-get").filter(|location| !location.is_empty()) {
             Some(location) => Some(location.to_owned()),
-            None => location_in_page(&mut response)?,
+            None => location_in_page(&page(&mut response)?),
         };
         let fault = "is no archive, and names no source in an `X-Terraform-Get` header or a `terraform-get` meta tag";
         Source::referred(&location.ok_or_else(|| FetchError::answer(response.url(), fault))?, response.url())
+    }
+
+    /// The checksum of `file` in the list at the address `list`.
+    pub(super) fn listed_checksum(&self, list: &str, file: &Url) -> Result<Checksum, FetchError> {
+        let list = Url::parse(list).filter(|list| matches!(list.scheme(), "http" | "https"));
+        let list =
+            list.ok_or(FetchError::Parameter { name: "checksum", fault: "needs a web address after `file:`" })?;
+        let mut response = self.client.fetch(&self.request(&list)?)?;
+        Checksum::listed(&page(&mut response)?, &file.path())
+            .ok_or_else(|| FetchError::answer(response.url(), "lists no checksum for this file"))
     }
 
     fn request(&self, url: &Url) -> Result<Request, FetchError> {
@@ -42,17 +53,20 @@ impl Fetch<'_> {
     }
 }
 
-fn location_in_page(response: &mut Response) -> Result<Option<String>, FetchError> {
+fn page(response: &mut Response) -> Result<String, FetchError> {
     let mut page = Vec::new();
     response.take(MAX_PAGE).read_to_end(&mut page).map_err(FetchError::Download)?;
-    let page = String::from_utf8_lossy(&page);
+    Ok(String::from_utf8_lossy(&page).into_owned())
+}
+
+fn location_in_page(page: &str) -> Option<String> {
     let uncommented = format!("-->{page}");
     let pieces = uncommented.split("<!--").filter_map(|piece| Some(piece.split_once("-->")?.1));
-    Ok(pieces.flat_map(|piece| piece.split('<')).find_map(|tag| {
+    pieces.flat_map(|piece| piece.split('<')).find_map(|tag| {
         let (name, attributes) = tag.split_once(char::is_whitespace)?;
         (name.eq_ignore_ascii_case("meta") && attribute(attributes, "name")? == "terraform-get")
             .then(|| Some(attribute(attributes, "content")?.replace("&amp;", "&")))?
-    }))
+    })
 }
 
 /// The value of `wanted` in a list of `name="value"`, as HTML tags and HTTP challenges have them.

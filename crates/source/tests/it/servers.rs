@@ -15,6 +15,7 @@ fn server() -> Scripted {
         let referral = |location: &str| answer(204, &[&format!("X-Terraform-Get: {location}")], "");
         match path {
             "/m.zip" | "/download" => return binary_answer(200, &[], &package()),
+            "/sums" => answer(200, &[], &format!("{}  am.zip\r\n{} *./m.zip\r\n", "0".repeat(32), "1".repeat(32))),
             "/file" => answer(200, &[], "plain"),
             "/cut.zip" => "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\nPK".to_owned(),
             "/header/" => referral("../m.zip//m"),
@@ -73,6 +74,15 @@ fn a_checksum_is_verified_and_then_needs_no_network() {
     assert!(read("sha256:12ab").starts_with("the `checksum` parameter must be"));
     assert_eq!([read(&format!("sha256:{right}")), read(&right.to_uppercase())], ["top", "top"]);
     assert_eq!(server.received().iter().map(|request| &request.line).collect::<Vec<_>>(), ["GET /m.zip"; 2]);
+}
+
+#[test]
+fn a_checksum_from_a_list_is_that_of_the_files_own_line() {
+    let (world, server) = (World::new(), server());
+    let read = |list: &str| world.read(&format!("URL/m.zip?checksum=file:{list}").replace("URL", &server.url));
+    assert!(read("URL/sums").ends_with(&format!("where {} was expected", "1".repeat(32))));
+    assert!(read("URL/file").ends_with("/file lists no checksum for this file"));
+    assert_eq!(read("./sums"), "the `checksum` parameter needs a web address after `file:`");
 }
 
 #[test]

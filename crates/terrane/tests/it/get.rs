@@ -40,6 +40,8 @@ const FOR_BOTH_ENGINES: &str = "
     candidate HOST/acme/net/aws 2.0.0-rc1
     public acme/net/aws >= 1, < 3
     zipped https://HOST/net-1.1.0.zip?checksum=ZIP_DIGEST
+    listed https://HOST/net-1.1.0.zip?checksum=file:https://HOST/SHA256SUMS
+    tabled https://HOST/net-1.1.0.tar.gz//net-1.1.0?checksum=file:https://HOST/MD5
     globbed https://HOST/net-1.0.0.tar.gz//*/modules/sub
     vanity https://HOST/vanity
     absolute ROOT/shared/wrapper

@@ -30,6 +30,8 @@ const BUILD: &str = r#"
     echo '{"token":"granted"}' >../www/token
     echo "https://$1/net-1.0.0.tar.gz//net-1.0.0" >../www/vanity.get
 
+    (cd ../www; sha256sum net-*.zip >SHA256SUMS; md5sum --tag net-*.gz >MD5)
+
     digest() { echo sha256:$(sha256sum <$1 | cut -d' ' -f1); }
     layer=../www/net-1.1.0.zip; cp $layer $oci/blobs/$(digest $layer)
     cat >$oci/manifests/v1 <<END
