@@ -85,6 +85,11 @@ impl Line {
                 words = meaning.split_whitespace().map(str::to_owned).chain(flags).chain(words).collect();
             } else {
                 // clap knows `help`, and says best what a group of commands holds.
+                if let Some(topic) =
+                    words.front_mut().filter(|topic| word == "help" && SHORTCUTS.contains(&topic.as_str()))
+                {
+                    *topic = "run".to_owned();
+                }
                 self.command.push(word);
                 self.command.extend(words.drain(..).filter(|word| !word.starts_with('-')));
             }

@@ -104,6 +104,9 @@ impl Check {
         }
         workspace.session.warn_of(discovery.take_errors());
         let selected = self.filter.filters(workspace.session)?.select(&mut discovery);
+        if selected.is_empty() {
+            workspace.session.log.warn("The filters select no unit, so nothing was checked");
+        }
         Ok(Some(runner.check(&mut discovery, &selected, self.missing())))
     }
 
@@ -126,6 +129,9 @@ impl Check {
         let loader = Loader::new(session.sources.clone());
         let modules = workspace.runner().modules_of(&loader, root, self.missing());
         let tree = modules.map_err(Error::into_diagnostics)?.tree;
+        if tree.node.module.files.is_empty() {
+            session.log.warn(&format!("There is no unit or module in {dir}, so nothing was checked"));
+        }
         let mut report = module::validate(&loader, &tree);
         let unmet = module::unmet_versions(&tree, self.engine_version.as_ref().unwrap_or(&engine.version()));
         let advice = "If you run another release, name it with `--engine` and `--engine-version`.";

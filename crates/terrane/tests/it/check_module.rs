@@ -54,3 +54,9 @@ fn the_engine_decides_the_files_and_the_version() {
     repo.run("check --engine terraform").fails_with("does not meet").shows("1 error.");
     repo.run("check --engine terraform --engine-version 1.9.0").exits(0);
 }
+
+#[test]
+fn a_check_of_nothing_says_so() {
+    Repo::new("").run("check").exits(0).logs("There is no unit or module in [ROOT]");
+    Repo::new("-- terragrunt.hcl").run("check --filter other").exits(0).logs("The filters select no unit");
+}

@@ -9,6 +9,7 @@ fn help_and_version() {
     for line in ["--version", "-version", "-v", "version", "info strict -v", "TG_VERSION=1.2.3 version"] {
         repo.run(line).prints(concat!("terrane ", env!("CARGO_PKG_VERSION")));
     }
+    repo.run("help plan").exits(0).shows("Usage: terrane run");
     repo.run("completions bash").exits(0).shows("terrane,force-unlock)");
 }
 
