@@ -154,7 +154,7 @@ impl<'a> Modules<'a> {
             && is_code(&path)
             && !(path.contains('/') || path.ends_with(".json") || layers.keep(&path, file.if_exists))
         {
-            let text = format!("terraform {{\n  backend {} {{}}\n}}\n", syntax::quote(backend));
+            let text = format!("terraform {{\n  backend {} {{}}\n}}\n", value::hcl::quote(backend));
             generated.push(self.generate(&dir, &path, &text, origin.span, false));
         }
 

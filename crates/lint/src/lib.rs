@@ -31,7 +31,7 @@ pub use install::Installed;
 pub use issue::{FixedFile, Issue, Place, Report, Severity};
 pub use linter::{Context, Linter, Preferences, Target};
 pub use rules::{Preset, RULES, Rule};
-pub use unit::{Generated, Unit};
+pub use unit::Unit;
 
 /// The release of TFLint whose behaviour Terrane matches.
 pub const TFLINT_VERSION: &str = "0.62.1";

@@ -1,7 +1,7 @@
 //! A module as one unit runs it.
 
 use diag::{Diagnostic, Diagnostics, FileId, Sources, Span};
-use module::{Given, Module, Origin, Root, Values};
+use module::{GeneratedText, Given, Module, Origin, Root, Values};
 use paths::AbsPath;
 use value::{SmolStr, Value};
 
@@ -18,20 +18,11 @@ pub struct Unit {
     pub working_dir: AbsPath,
     /// Files that are copied over the module.
     pub own_files: Vec<AbsPath>,
-    pub generated: Vec<Generated>,
+    pub generated: Vec<GeneratedText>,
     /// Each with the place that set it.
     pub inputs: Vec<(SmolStr, Value, Span)>,
     /// For the engine. Only `-var=` and `-var-file=` count.
     pub arguments: Vec<String>,
-}
-
-pub struct Generated {
-    pub name: String,
-    /// `None` when nothing is known of it.
-    pub text: Option<String>,
-    /// Whether the text has `null` for values that are not known, so that what is wrong in it may be false.
-    pub is_sketch: bool,
-    pub block: Span,
 }
 
 /// The rules that report what no file has, and so need all files.
@@ -45,7 +36,7 @@ const RULES_OF_ABSENCE: [&str; 4] = [
 /// The generated files of a module.
 #[derive(Default)]
 pub(crate) struct Generators<'a> {
-    known: Vec<(FileId, &'a Generated)>,
+    known: Vec<(FileId, &'a GeneratedText)>,
     /// A warning for each that had to be left out.
     pub(crate) unknown: Diagnostics,
 }
@@ -58,7 +49,7 @@ impl Unit {
         }
         let mut generators = Generators::default();
         for generated in self.generated.iter().filter(|it| module::is_module_file(&it.name)) {
-            let Generated { name, text, is_sketch, block } = generated;
+            let GeneratedText { name, text, is_sketch, block } = generated;
             let file = text.as_deref().map(|text| linter.loader.file_from_text(self.dir.join(name), text));
             let Some(file) = file.filter(|file| !(*is_sketch && file.syntax_errors.has_errors())) else {
                 let warning = Diagnostic::warning(format!("The text of `{name}` is not known before a run"), *block);
@@ -98,7 +89,7 @@ impl Unit {
         for file in module::automatic_values_files(&self.dir) {
             errors.absorb(values.set_from_file(&file, sources));
         }
-        for Generated { name, text, .. } in self.generated.iter().filter(|it| !it.is_sketch) {
+        for GeneratedText { name, text, .. } in self.generated.iter().filter(|it| !it.is_sketch) {
             let native = name.strip_suffix(".json").unwrap_or(name);
             if let Some(text) = text
                 && (native == "terraform.tfvars" || native.ends_with(".auto.tfvars"))

@@ -7,7 +7,8 @@ use std::{fs, io};
 use diag::Sources;
 use paths::AbsPath;
 use serde::{Deserialize, Serialize};
-use syntax::{Block, Expr, ExprKind, quote};
+use syntax::{Block, Expr, ExprKind};
+use value::hcl::quote;
 
 use crate::Doubt;
 

@@ -91,7 +91,7 @@ pub(crate) fn in_effect(module: &Module, remote_state: Option<&RemoteState>) -> 
 /// The `terraform` block that `generate` asks for, not yet formatted.
 pub(crate) fn block(remote_state: &RemoteState) -> Result<String, Error> {
     let backend = for_engine(remote_state);
-    let mut text = format!("terraform {{\nbackend {} {{\n", syntax::quote(&backend.kind));
+    let mut text = format!("terraform {{\nbackend {} {{\n", hcl::quote(&backend.kind));
     write_attributes(backend.settings.entries().unwrap_or_default().iter(), &mut text);
     text.push_str("}\n");
     if let Some(encryption) = &remote_state.encryption
@@ -134,7 +134,7 @@ pub(crate) fn init_arguments(remote_state: &RemoteState) -> Vec<String> {
 fn one_line(value: &Value) -> String {
     match value.kind() {
         Kind::Map(_) | Kind::Object(_) => {
-            let key = |key: &str| if syntax::is_identifier(key) { key.to_owned() } else { syntax::quote(key) };
+            let key = |key: &str| if syntax::is_identifier(key) { key.to_owned() } else { hcl::quote(key) };
             let entries = value.entries().unwrap_or_default().iter();
             let entries: Vec<_> = entries.map(|(name, value)| format!("{}={}", key(name), one_line(value))).collect();
             format!("{{{}}}", entries.join(","))

@@ -49,4 +49,4 @@ pub use process::{Interrupts, Signal, serve_as_keeper};
 pub use runner::Runner;
 pub use settings::{Settings, SourceOverride};
 pub use stacks::StackSelection;
-pub use workdir::preview::{GeneratedText, Preview};
+pub use workdir::preview::Preview;

@@ -15,5 +15,4 @@ pub use format::format;
 pub use json::{JsonBlock, JsonSchema, JsonStrings, parse_json};
 pub use lexer::{is_identifier, tokenize};
 pub use parser::{MAX_FILE_SIZE, parse, parse_expression, parse_template};
-pub use text::quote;
 pub use token::{Token, TokenKind};

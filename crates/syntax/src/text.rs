@@ -1,39 +1,10 @@
-//! Between strings and the way they are written.
+//! From the way a string is written to its value.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use smol_str::SmolStr;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-/// The quoted string whose value is `text`.
-pub fn quote(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    for (offset, character) in text.char_indices() {
-        match character {
-            '\n' => quoted.push_str("\\n"),
-            '\r' => quoted.push_str("\\r"),
-            '\t' => quoted.push_str("\\t"),
-            '"' | '\\' => quoted.extend(['\\', character]),
-            '$' | '%' if text[offset + 1..].starts_with('{') => quoted.extend([character, character]),
-            _ if is_visible(character) => quoted.push(character),
-            '\0'..='\u{ffff}' => quoted.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => quoted.push_str(&format!("\\U{:08x}", u32::from(character))),
-        }
-    }
-    quoted.push('"');
-    quoted
-}
-
-/// Letters, marks, numbers, punctuation, symbols and the plain space.
-fn is_visible(character: char) -> bool {
-    if character.is_ascii() {
-        return !character.is_ascii_control();
-    }
-    // The standard library escapes exactly the other characters, provided that they are not first.
-    String::from_iter([' ', character]).escape_debug().count() == 2
-}
 
 /// The value of a `Text` token. Backslashes count only in quotes. Also gives the first bad escape, if any.
 pub(crate) fn unescape(written: &str, quoted: bool) -> (Cow<'_, str>, Option<Range<usize>>) {

@@ -91,7 +91,7 @@ impl fmt::Display for Key {
         match self {
             Self::None => Ok(()),
             Self::Index(index) => write!(f, "[{index}]"),
-            Self::Name(name) => write!(f, "[{}]", syntax::quote(name)),
+            Self::Name(name) => write!(f, "[{}]", value::hcl::quote(name)),
         }
     }
 }

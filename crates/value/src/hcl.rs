@@ -15,7 +15,13 @@ pub fn to_redacted_string(value: &Value) -> String {
     Writer::write(value, true)
 }
 
-/// Appends `text` as a quoted string that reads back unchanged.
+/// `text` as a quoted string that reads back unchanged.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    write_string(text, &mut quoted);
+    quoted
+}
+
 fn write_string(text: &str, out: &mut String) {
     out.push('"');
     for (index, c) in text.char_indices() {

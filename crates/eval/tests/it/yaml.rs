@@ -73,7 +73,7 @@ fn values_are_written_in_block_style() {
 }
 
 fn any_value() -> impl Strategy<Value = String> {
-    let text = || "[a \n\t#:'\"\\\\é-]{0,120}".prop_map(|text| format!("\"k{}", &syntax::quote(&text)[1..]));
+    let text = || "[a \n\t#:'\"\\\\é-]{0,120}".prop_map(|text| format!("\"k{}", &value::hcl::quote(&text)[1..]));
     prop_oneof![text(), "null|true|-?[1-9]\\.5"].prop_recursive(3, 20, 3, move |inner| {
         let entry = (text(), inner.clone()).prop_map(|(key, value)| format!("{key} = {value}"));
         prop_oneof![

@@ -57,7 +57,7 @@ fn install(github: &GitHub<'_>, name: &str, release: &Release, program: &AbsPath
     let checksums = github.download(&assets, CHECKSUMS)?;
     let is_signed = verify_signature(github, &assets, release, &checksums)?;
 
-    let archive_name = format!("tflint-ruleset-{name}_{}.zip", platform());
+    let archive_name = format!("tflint-ruleset-{name}_{}.zip", source::platform());
     let listed = String::from_utf8_lossy(&checksums);
     let mut lines = listed.lines().filter_map(|line| line.split_once(char::is_whitespace));
     let (expected, _) = (lines.find(|(_, file)| file.trim().trim_start_matches('*') == archive_name))
@@ -113,16 +113,4 @@ fn unpack(archive: &[u8], program: &AbsPath) -> Result<(), Failure> {
 
 fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
-}
-
-/// By Go's names.
-fn platform() -> String {
-    let system = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
-    let processor = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "x86" => "386",
-        other => other,
-    };
-    format!("{system}_{processor}")
 }

@@ -1,8 +1,8 @@
 //! What a unit's working directory would hold, without making one.
 
 use contract::Layers;
-use diag::{Diagnostic, Diagnostics, Span};
-use module::is_module_file;
+use diag::{Diagnostic, Diagnostics};
+use module::{GeneratedText, is_module_file};
 use paths::AbsPath;
 use unit::{Config, Purpose};
 
@@ -26,15 +26,6 @@ pub struct Preview {
     pub generated: Vec<GeneratedText>,
     /// What `extra_arguments` adds.
     pub arguments: Vec<String>,
-}
-
-/// A file that is generated into the module's own directory.
-pub struct GeneratedText {
-    pub name: String,
-    /// `None` when it needs an output, and there is no sketch of it.
-    pub text: Option<String>,
-    pub is_sketch: bool,
-    pub block: Span,
 }
 
 impl Runner<'_> {

@@ -1,4 +1,4 @@
-use terrane_syntax::{format, quote};
+use terrane_syntax::format;
 
 #[track_caller]
 fn check(text: &str, expected: &str) {
@@ -40,12 +40,4 @@ fn alignment() {
 #[test]
 fn line_ends_stay_and_a_bom_goes() {
     check("\u{feff}a=1  \r\n\r\nb=2", "a = 1\r\n\r\nb = 2");
-}
-
-#[test]
-fn quoting() {
-    assert_eq!(
-        quote("\"\\\n\t ${a} %{b} $ é\u{301}\u{1}\u{a0}\u{e0001}"),
-        "\"\\\"\\\\\\n\\t $${a} %%{b} $ é\u{301}\\u0001\\u00a0\\U000e0001\""
-    );
 }

@@ -92,7 +92,7 @@ proptest! {
 
     #[test]
     fn a_quoted_string_reads_back(text in any_text()) {
-        let (expr, _) = parse_expression(&file(&quote(&text)));
+        let (expr, _) = parse_expression(&file(&value::hcl::quote(&text)));
         prop_assert_eq!(expr.kind, ExprKind::String(text.nfc().collect()));
     }
 }

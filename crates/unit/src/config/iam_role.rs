@@ -34,12 +34,11 @@ impl IamRole {
 
 impl Section for IamRole {
     fn decode(file: &mut Fields) -> Option<Self> {
-        let text = |file: &mut Fields, name| file.optional::<String>(name).filter(|text| !text.is_empty());
         Some(Self {
-            arn: text(file, "iam_role"),
+            arn: file.filled("iam_role"),
             seconds: file.optional("iam_assume_role_duration"),
-            session_name: text(file, "iam_assume_role_session_name"),
-            web_identity_token: text(file, "iam_web_identity_token"),
+            session_name: file.filled("iam_assume_role_session_name"),
+            web_identity_token: file.filled("iam_web_identity_token"),
             is_known: file.origin().unknown.is_none(),
         })
     }

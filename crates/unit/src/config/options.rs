@@ -28,17 +28,16 @@ pub struct Options {
 
 impl Section for Options {
     fn decode(file: &mut Fields) -> Option<Self> {
-        let text = |file: &mut Fields, name| file.optional::<String>(name).filter(|text| !text.is_empty());
         Some(Self {
-            download_dir: text(file, "download_dir"),
+            download_dir: file.filled("download_dir"),
             prevent_destroy: file.optional("prevent_destroy"),
-            terraform_binary: text(file, "terraform_binary"),
-            terraform_version_constraint: text(file, "terraform_version_constraint"),
-            terragrunt_version_constraint: text(file, "terragrunt_version_constraint"),
-            iam_role: text(file, "iam_role"),
+            terraform_binary: file.filled("terraform_binary"),
+            terraform_version_constraint: file.filled("terraform_version_constraint"),
+            terragrunt_version_constraint: file.filled("terragrunt_version_constraint"),
+            iam_role: file.filled("iam_role"),
             iam_assume_role_duration: file.optional("iam_assume_role_duration"),
-            iam_assume_role_session_name: text(file, "iam_assume_role_session_name"),
-            iam_web_identity_token: text(file, "iam_web_identity_token"),
+            iam_assume_role_session_name: file.filled("iam_assume_role_session_name"),
+            iam_web_identity_token: file.filled("iam_web_identity_token"),
             skip: file.optional("skip"),
             retryable_errors: file.optional("retryable_errors"),
             retry_max_attempts: file.optional("retry_max_attempts"),

@@ -49,7 +49,7 @@ fn write_body(entries: &[&Entry], schema: &JsonSchema, text: &mut String) {
 }
 
 fn write_block(kind: &str, label: Option<&str>, block: &Value, schema: &JsonSchema, text: &mut String) {
-    let label = label.map(syntax::quote).unwrap_or_default();
+    let label = label.map(hcl::quote).unwrap_or_default();
     _ = writeln!(text, "{kind} {label} {{");
     if kind == "locals" {
         block.entries().unwrap_or_default().iter().for_each(|(name, value)| write_attribute(name, value, text));

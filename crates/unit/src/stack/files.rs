@@ -84,7 +84,7 @@ fn values_file(component: &Component) -> Result<Option<GeneratedFile>, Diagnosti
     for (key, value) in entries {
         if !syntax::is_identifier(key) {
             let help = "Each key becomes an attribute of the values file: use letters, digits, `_` and `-`.";
-            return Err(refusal(format!("{} cannot be a key of `values`", syntax::quote(key))).help(help).into());
+            return Err(refusal(format!("{} cannot be a key of `values`", hcl::quote(key))).help(help).into());
         }
         let _ = writeln!(text, "{key} = {}", hcl::to_string(value));
     }
@@ -131,7 +131,7 @@ impl Writer<'_> {
         self.open(block);
         let path = self.config_path(block);
         let path = self.partial.errors.absorb(path).unwrap_or_default();
-        let _ = writeln!(self.text, "config_path = {}", syntax::quote(&path));
+        let _ = writeln!(self.text, "config_path = {}", hcl::quote(&path));
         for Attribute { name, value } in block.body.attributes.iter().filter(|it| it.name.text != "config_path") {
             let _ = writeln!(self.text, "{} = {}", name.text, self.partial.substituted(value));
         }
@@ -168,7 +168,7 @@ impl Writer<'_> {
     }
 
     fn open(&mut self, block: &Block) {
-        let labels = block.labels.iter().map(|label| syntax::quote(&label.text));
+        let labels = block.labels.iter().map(|label| hcl::quote(&label.text));
         let _ = writeln!(self.text, "{} {} {{", block.kind.text, labels.collect::<Vec<_>>().join(" "));
     }
 }

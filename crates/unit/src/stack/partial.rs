@@ -210,6 +210,6 @@ fn operand(value: &Value) -> String {
 }
 
 fn escaped(text: &str) -> String {
-    let quoted = syntax::quote(text);
+    let quoted = hcl::quote(text);
     quoted[1..quoted.len() - 1].to_owned()
 }

@@ -22,3 +22,11 @@ fn people_are_not_shown_what_is_sensitive() {
     assert_eq!(hcl::to_redacted_string(&value), "[(sensitive), (unknown)]");
     assert_eq!(hcl::to_string(&value), r#"["key", ""]"#);
 }
+
+#[test]
+fn quoting() {
+    assert_eq!(
+        terrane_value::hcl::quote("\"\\\n\t ${a} %{b} $ é\u{301}\u{1}\u{a0}\u{e0001}"),
+        "\"\\\"\\\\\\n\\t $${a} %%{b} $ é\u{301}\\u0001\\u00a0\\U000e0001\""
+    );
+}

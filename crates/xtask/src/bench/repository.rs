@@ -127,7 +127,7 @@ impl Race {
 }
 
 fn print_row([command, theirs, ours, ratio, answers]: [String; 5]) {
-    println!("{}", format!("{command:24}{theirs:>11}{ours:>11}{ratio:>8}  {answers}").trim_end());
+    println!("{}", format!("{command:26}{theirs:>11}{ours:>11}{ratio:>8}  {answers}").trim_end());
 }
 
 /// In seconds, without the warm-up.

@@ -4,7 +4,7 @@ use diag::Diagnostics;
 use lint::Target;
 use paths::AbsPath;
 use rayon::prelude::*;
-use run::{GeneratedText, Preview, Runner};
+use run::{Preview, Runner};
 use unit::ComponentKind;
 
 use crate::flags::{FilterFlags, UnitFlags};
@@ -56,14 +56,13 @@ fn select(
 fn target(Preview { config, module_dir, is_fetched, working_dir, own_files, generated, arguments }: Preview) -> Target {
     let input =
         |(name, value): &value::Entry| Some((name.clone(), value.clone(), config.inputs.place_of(name, value)?));
-    let file = |GeneratedText { name, text, is_sketch, block }| lint::Generated { name, text, is_sketch, block };
     Target::Unit(lint::Unit {
         dir: config.dir(),
         module_dir,
         is_fetched,
         working_dir,
         own_files,
-        generated: generated.into_iter().map(file).collect(),
+        generated,
         inputs: config.inputs.entries().iter().filter_map(input).collect(),
         arguments,
     })

@@ -2,8 +2,8 @@
 
 use diag::Sources;
 use module::{Module, Variable};
-use syntax::quote;
 use value::Type;
+use value::hcl::quote;
 
 pub(super) fn write(source: &str, root_file: Option<&str>, module: &Module, sources: &Sources) -> String {
     let mut text = String::new();
