@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -22,6 +22,8 @@ pub enum StateError {
     Truncated,
     #[error("it is not in the engine's format")]
     Malformed,
+    #[error("it was saved with a byte order mark, or as UTF-16, and must be plain UTF-8")]
+    Marked,
     #[error("it is encrypted")]
     Encrypted,
     #[error("it is in format version {0}")]
@@ -79,7 +81,11 @@ struct Output {
 impl Snapshot {
     /// Reads to the end, so that a state that was cut short is noticed.
     pub fn read(reader: impl Read) -> Result<Self, StateError> {
-        Ok(serde_json::from_reader(BufReader::new(reader))?)
+        let mut reader = BufReader::new(reader);
+        if matches!(reader.fill_buf()?, [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            return Err(StateError::Marked);
+        }
+        Ok(serde_json::from_reader(reader)?)
     }
 
     /// An object of the outputs. A sensitive one is marked.

@@ -184,7 +184,8 @@ pub(crate) fn anything() -> Value {
 /// `phrase` with a capital and a full stop.
 pub fn sentence(phrase: impl ToString) -> String {
     let mut text = phrase.to_string();
-    if let Some(first) = text.get_mut(..1) {
+    let is_address = text.split(' ').next().is_some_and(|word| word.contains('/'));
+    if let Some(first) = text.get_mut(..1).filter(|_| !is_address) {
         first.make_ascii_uppercase();
     }
     if !text.ends_with(['.', '?', '\n']) {

@@ -29,16 +29,16 @@ pub(super) struct Relay {
     has_passed_on: bool,
 }
 
-/// `notify` is called before each signal is passed on.
+/// `notify` is called as soon as a signal comes.
 pub(super) fn start(relay: &Arc<Mutex<Relay>>, notify: impl Fn() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     relay.lock().listening = true;
     let relay = Arc::clone(relay);
     std::thread::Builder::new().name("signals".to_owned()).spawn(move || {
         while let Some(number) = signals.forever().next() {
+            notify();
             std::thread::sleep(SAME_REQUEST);
             signals.pending().for_each(drop);
-            notify();
             relay.lock().pass_on(if number == SIGINT { Signal::Interrupt } else { Signal::Terminate });
         }
     })?;

@@ -4,6 +4,7 @@
 pub(crate) mod copy;
 mod generate;
 pub(crate) mod listing;
+mod local_state;
 mod lock;
 pub(crate) mod manifest;
 mod package;

@@ -4,32 +4,23 @@
 use diag::Diagnostic;
 use paths::AbsPath;
 use state::Snapshot;
-use unit::Environment;
 
 use super::UNIT_MANIFEST;
 use crate::job::Job;
-use crate::module::Module;
-use crate::{Error, backend, files};
+use crate::{Error, files};
 
 impl Job<'_> {
     /// Fails when an earlier working directory of this unit holds the state that the engine would miss in `dir`.
-    pub(crate) fn refuse_stranded_state(
+    /// `current` is what its file there, `state`, holds.
+    pub(super) fn refuse_stranded_state(
         &self,
         dir: &AbsPath,
-        module: &Module,
-        environment: &Environment,
+        state: &AbsPath,
+        current: Option<&[u8]>,
     ) -> Result<(), Error> {
-        let Some(backend) = backend::in_effect(module, self.config.remote_state.as_ref()) else { return Ok(()) };
-        let workspace = self.workspace(environment, &self.data_dir(environment, dir))?;
-        let state = match backend.local_file(dir, &workspace) {
-            Ok(state) if state.is_within(dir) => state,
-            _ => return Ok(()),
-        };
-        let current = files::read(&state)?;
-        refuse_emptied(&state, current.as_deref())?;
         for earlier in self.other_working_dirs(dir)? {
             let left = earlier.join(&state.relative_to(dir));
-            if files::read(&left)?.is_some_and(|left| is_missed(&left, current.as_deref())) {
+            if files::read(&left)?.is_some_and(|left| is_missed(&left, current)) {
                 let summary = "This unit's state was left in another working directory when its source or path changed";
                 let help =
                     format!("Move {left} to {state}. To start afresh instead, create the latter as an empty file.");
@@ -58,16 +49,6 @@ impl Job<'_> {
         }
         Ok(found)
     }
-}
-
-/// The engine empties its state file before it writes it, and a kill or a full disk can come between the two.
-fn refuse_emptied(state: &AbsPath, contents: Option<&[u8]>) -> Result<(), Error> {
-    let backup = state.dir().join(&format!("{}.backup", state.name()));
-    if contents.is_some_and(<[u8]>::is_empty) && files::read(&backup)?.is_some_and(|it| is_missed(&it, None)) {
-        let help = format!("Copy {backup} over {state}. To start afresh instead, move the backup elsewhere.");
-        return Err(Diagnostic::error("This unit's state is empty, and its backup is not", None).help(help).into());
-    }
-    Ok(())
 }
 
 /// Whether `left` holds something, and `current` is absent or an older form of it, as one that was seeded is.

@@ -19,6 +19,7 @@ fn only_a_whole_plain_state_gives_outputs() {
         (r#"{"version":4,"outputs":{},"resources":[]}"#, "object({}) {}"),
         (r#"{"version":4,"outputs":{},"resources":[{"#, "it is empty or cut short"),
         ("", "it is empty or cut short"),
+        ("\u{feff}{}", "it was saved with a byte order mark, or as UTF-16, and must be plain UTF-8"),
         ("{}", "it is not in the engine's format"),
         (r#"{"version":5,"outputs":{}}"#, "it is in format version 5"),
         (r#"{"serial":1,"lineage":"x","encrypted_data":"","encryption_version":"v0"}"#, "it is encrypted"),

@@ -469,10 +469,13 @@ fn ctrl_c_stops_the_provider_and_saves_what_it_made() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn no_provider_outlives_a_terrane_that_is_killed() {
+fn a_terrane_that_is_killed_leaves_its_state_and_no_provider_or_socket() {
     let lab = Lab::new(Engine::Tofu, 5, UNIT);
-    lab.repo.write(SLOW);
-    let (mut child, events) = start_slow_apply(&lab, &format!("TMPDIR={}", lab.repo.path("..").display()));
+    lab.repo.write(&SLOW.replace(r#""slow""#, r#"fake_item.first.size == "" ? "" : "slow""#));
+    lab.repo.write("-- first.tf\nresource \"fake_item\" \"first\" { size = \"small\" }");
+    let temp = lab.repo.path("..");
+    let variables = format!("TMPDIR={}", temp.display());
+    let (mut child, events) = start_slow_apply(&lab, &variables);
     // An orphan stays listed until something reaps it, but has no program any more.
     let is_running = |pid: &Pid| fs::read_link(format!("/proc/{}/exe", pid.as_raw_pid())).is_ok();
     let providers = survivors(&events);
@@ -484,4 +487,6 @@ fn no_provider_outlives_a_terrane_that_is_killed() {
         !providers.iter().any(is_running)
     });
     assert!(has_ended);
+    lab.run(&format!("{variables} show")).exits(0).shows("fake_item.first");
+    assert!(modes_of_socket_dirs(&temp).is_empty());
 }

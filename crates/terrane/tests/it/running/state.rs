@@ -73,9 +73,19 @@ fn a_state_that_a_new_source_leaves_behind_stops_an_apply() {
 }
 
 #[test]
-fn a_state_that_a_killed_engine_emptied_is_not_taken_for_none() {
+fn a_state_that_is_cut_short_or_has_no_room_is_not_written() {
     let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
     repo.unit("apply -auto-approve").exits(0);
-    repo.shell(repo.working_dir(), "cp terraform.tfstate terraform.tfstate.backup; : >terraform.tfstate");
-    repo.unit("apply -auto-approve").fails_with("state is empty, and its backup is not");
+    let state = repo.working_dir().join("terraform.tfstate");
+    std::fs::copy(&state, state.with_extension("tfstate.backup")).unwrap();
+    let resize = |size| std::fs::File::options().write(true).open(&state).unwrap().set_len(size).unwrap();
+    for size in [100, 0] {
+        resize(size);
+        repo.unit("apply -auto-approve").fails_with("empty or cut short").logs("terraform.tfstate.backup over");
+    }
+    if cfg!(unix) {
+        // A file that is one hole takes no room itself.
+        resize(8 << 40);
+        repo.unit("apply -auto-approve").fails_with("too little space");
+    }
 }
