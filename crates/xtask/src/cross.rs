@@ -31,6 +31,10 @@ pub(crate) fn cross(root: &Path, wanted: &[String]) -> Result<()> {
         eprintln!("\n# {target}");
         let mut clippy = afresh(rust.join("cargo-clippy"));
         clippy.args(["clippy", "--locked", "--package", "terrane", "-Zbuild-std", "--target-dir", "target/cross"]);
+        if target.contains("apple") {
+            // Skips the C of mimalloc, which needs headers from Apple's SDK.
+            clippy.args(["--config", &format!("target.{target}.mimalloc.rustc-link-lib=[]")]);
+        }
         clippy.args(["--target", target, "--", "-D", "warnings"]).current_dir(root);
         clippy.env("PATH", &path).env("CARGO", rust.join("cargo")).env("RUSTC_BOOTSTRAP", "1");
         // These lead back to the toolchain that runs xtask.
