@@ -5,6 +5,7 @@
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::harness::Repo;
@@ -183,12 +184,12 @@ fn reports_keep_text_as_text() {
 
 #[test]
 fn a_signal_starts_no_unit_and_leaves_a_report() {
-    for (signal, status) in [("-INT", 130), ("-TERM", 143)] {
+    for (signal, status) in [(Signal::INT, 130), (Signal::TERM, 143)] {
         let repo = repo();
         repo.write("-- vpc/then\necho waiting; exec sleep 60");
         let mut child = repo.command("", "plan --all --parallelism 1 --report-file report.json").spawn().unwrap();
         assert!(BufReader::new(child.stdout.take().unwrap()).lines().any(|line| line.unwrap() == "waiting"));
-        assert!(std::process::Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+        kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait_with_output().unwrap().status.code(), Some(status));
         assert_eq!(order(&repo), "vpc");
         assert_eq!(results(&repo)[3], "web: early exit, interrupted");
