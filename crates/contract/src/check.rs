@@ -239,8 +239,8 @@ impl<L: Hash + Eq + Display + Send + Sync> Check<'_, L> {
     /// One finding for each place and summary, sorted, without those that are silenced.
     fn tidy(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         let (sources, mut seen) = (self.modules.loader.sources(), FxHashSet::default());
-        findings
-            .retain(|it| seen.insert((it.diagnostic.span, it.diagnostic.summary.clone())) && !it.is_silenced(sources));
+        findings.retain(|it| seen.insert((it.diagnostic.span, it.diagnostic.summary.clone())));
+        let mut findings = Vec::from_iter(crate::unsilenced(findings, sources));
         findings.sort_by_cached_key(|Finding { diagnostic, .. }| {
             let place = diagnostic.span.and_then(|span| Some((sources.get(span.file)?.name.clone(), span.start)));
             (place, diagnostic.summary.clone())

@@ -1,6 +1,7 @@
 //! A finding, and the comments that silence one.
 
 use diag::{Diagnostic, Sources, Span};
+use rustc_hash::FxHashMap;
 use unit::Written;
 use value::SmolStr;
 
@@ -25,18 +26,6 @@ impl Finding {
         Self { diagnostic: self.diagnostic.suggest(written, known), ..self }
     }
 
-    /// Whether `terrane-ignore` names its rule on its line or in the comments right above, or `terrane-ignore-file`
-    /// does anywhere in its file.
-    pub fn is_silenced(&self, sources: &Sources) -> bool {
-        let Some((span, file)) = self.diagnostic.span.and_then(|span| Some((span, sources.get(span.file)?))) else {
-            return false;
-        };
-        let own = file.lines_around(Span { end: span.start, ..span });
-        let above = file.text[..own.start].lines().rev().take_while(|line| starts_comment(line.trim_start()));
-        let mut near = above.chain([&file.text[own]]);
-        near.any(|line| self.is_named(line, "terrane-ignore:")) || self.is_named(&file.text, "terrane-ignore-file:")
-    }
-
     fn is_named(&self, text: &str, directive: &str) -> bool {
         let in_comments = text
             .match_indices(directive)
@@ -44,6 +33,22 @@ impl Finding {
         let lists = in_comments.filter_map(|(at, _)| text[at + directive.len()..].lines().next());
         lists.flat_map(|list| list.split([',', ' ', '\t'])).any(|name| name == self.rule.name)
     }
+}
+
+/// The `findings` but those whose rule `terrane-ignore` names on their line or in the comments right above, or
+/// `terrane-ignore-file` does anywhere in their file.
+pub fn unsilenced(findings: impl IntoIterator<Item = Finding>, sources: &Sources) -> impl Iterator<Item = Finding> {
+    let mut in_whole_file = FxHashMap::default();
+    findings.into_iter().filter(move |finding| {
+        let Some((span, file)) = finding.diagnostic.span.and_then(|span| Some((span, sources.get(span.file)?))) else {
+            return true;
+        };
+        let own = file.lines_around(Span { end: span.start, ..span });
+        let above = file.text[..own.start].lines().rev().take_while(|line| starts_comment(line.trim_start()));
+        let search = || finding.is_named(&file.text, "terrane-ignore-file:");
+        !*in_whole_file.entry((span.file, finding.rule.name)).or_insert_with(search)
+            && !above.chain([&file.text[own]]).any(|line| finding.is_named(line, "terrane-ignore:"))
+    })
 }
 
 fn starts_comment(text: &str) -> bool {

@@ -21,7 +21,7 @@ mod supply;
 mod trees;
 
 pub use check::{Check, Report, Unchecked};
-pub use finding::Finding;
+pub use finding::{Finding, unsilenced};
 pub use layers::Layers;
 pub use modules::{Modules, Packages, Unavailable};
 pub use rules::{RULES, Rule};

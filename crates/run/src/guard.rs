@@ -78,8 +78,8 @@ impl Guard<'_> {
             _ if plan_file(self.arguments).is_some() => {}
             _ => {
                 let misspelt = contract::misspelt_inputs(&job.config.inputs, module, is_supplied).into_iter();
-                let heard = misspelt.filter(|(finding, _)| !finding.is_silenced(job.runner.repository.sources()));
-                refusals.extend(heard.map(|(finding, _)| finding.diagnostic));
+                let heard = contract::unsilenced(misspelt.map(|(finding, _)| finding), job.runner.repository.sources());
+                refusals.extend(heard.map(|finding| finding.diagnostic));
             }
         }
         Ok(refusals.or(())?)

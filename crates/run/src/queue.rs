@@ -151,7 +151,7 @@ impl Runner<'_> {
         let (rehearsals, mut errors): (Vec<_>, Diagnostics) =
             (units.par_iter().map(rehearse).collect(), Diagnostics::default());
         let claims: Vec<_> = rehearsals.into_iter().filter_map(|claim| errors.absorb(claim)?).collect();
-        let shared = shared_states(&claims, root).into_iter().filter(|it| !it.is_silenced(self.repository.sources()));
+        let shared = contract::unsilenced(shared_states(&claims, root), self.repository.sources());
         errors.extend(shared.map(|finding| finding.diagnostic));
         errors
     }

@@ -7,12 +7,14 @@ use syntax::{Body, ExprKind, JsonBlock, JsonSchema};
 use crate::locals::Locals;
 use crate::schema::{self, Schema};
 use crate::stack::Provenance;
+use crate::written::Keys;
 
 pub(crate) struct ConfigFile {
     pub(crate) path: AbsPath,
     pub(crate) dir: AbsPath,
     pub(crate) body: Body,
     pub(crate) locals: Locals,
+    pub(crate) keys: Keys,
     pub(crate) provenance: Provenance,
     /// When there are any, parts of `body` are missing and further errors would only mislead.
     pub(crate) syntax_errors: Diagnostics,
@@ -46,7 +48,16 @@ impl ConfigFile {
             None => schema::check_blocks(&body, &JsonSchema::ATTRIBUTES, &|_| false, &mut shape_errors),
         }
         let (locals, provenance) = (Locals::of(&body), Provenance::of(bytes));
-        Self { path: path.clone(), dir: path.dir(), locals, provenance, body, syntax_errors, shape_errors }
+        Self {
+            path: path.clone(),
+            dir: path.dir(),
+            locals,
+            keys: Keys::default(),
+            provenance,
+            body,
+            syntax_errors,
+            shape_errors,
+        }
     }
 
     pub(crate) fn errors(&self) -> &Diagnostics {

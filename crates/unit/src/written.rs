@@ -4,7 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use diag::Span;
-use syntax::{Attribute, Body, Expr, ExprKind};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use syntax::{Attribute, Body, Expr, ExprKind, ObjectItem};
+use value::SmolStr;
 
 use crate::file::ConfigFile;
 use crate::leads::{Lead, leads};
@@ -12,6 +15,9 @@ use crate::unit::Frame;
 
 /// How many expressions one search looks at. Locals may refer to each other in a circle, or many times over.
 const MAX_STEPS: usize = 1000;
+
+/// A larger object gets an index, since each of its keys is looked for in turn.
+const MAX_SEARCHED: usize = 32;
 
 /// Where a part of a value is written, or the nearest thing to that.
 #[derive(Clone, Copy, Debug)]
@@ -61,10 +67,25 @@ impl Text {
                     let local = |locals: &'a syntax::Block| locals.body.attribute(reference.steps[0].name()?);
                     pending.extend(self.file.body.blocks_of("locals").find_map(local).map(|it| Lead::Same(&it.value)));
                 }
+                ExprKind::Object(items) if items.len() > MAX_SEARCHED => {
+                    let item = self.file.keys.find(expr.span, items, step);
+                    pending.extend(item.map(|item| Lead::Member(item.key.span(), &item.value)));
+                }
                 _ => pending.extend(leads(expr, step, |_| None).into_iter().rev()),
             }
         }
         None
+    }
+}
+
+/// For each large object of a file, the last item that has a key.
+#[derive(Default)]
+pub(crate) struct Keys(Mutex<FxHashMap<Span, FxHashMap<SmolStr, usize>>>);
+
+impl Keys {
+    fn find<'a>(&self, object: Span, items: &'a [ObjectItem], key: &str) -> Option<&'a ObjectItem> {
+        let index = || items.iter().zip(0..).filter_map(|(item, at)| Some((item.key.literal()?.clone(), at))).collect();
+        items.get(*self.0.lock().entry(object).or_insert_with(index).get(key)?)
     }
 }
 

@@ -1,8 +1,10 @@
-//! Times Terrane on a repository of the user's, or on inputs that are made for the purpose under `target`.
+//! Times Terrane on a repository of the user's, or on inputs that are made for the purpose.
 
 mod get;
 mod migrate;
+mod race;
 mod repository;
+mod shapes;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,10 +19,12 @@ enum Benchmark {
     /// Beside Terragrunt and TFLint, on a copy of a repository of your own
     Repository {
         #[command(flatten)]
-        race: repository::Race,
+        repository: repository::Repository,
         #[command(flatten)]
-        terrane: Binary,
+        laps: Laps,
     },
+    /// Beside Terragrunt, on repositories of awkward shapes
+    Shapes(Laps),
     /// Installing modules from git, beside `tofu get`
     Get(Binary),
     /// Migrating a large state into a Terraform Stack
@@ -33,11 +37,21 @@ struct Binary {
     bin: Option<String>,
 }
 
+#[derive(Args)]
+struct Laps {
+    /// How often each command is timed, after a warm-up
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    #[command(flatten)]
+    terrane: Binary,
+}
+
 /// `words` start with `bench`.
 pub(crate) fn bench(workspace: &Path, words: &[String]) -> Result<()> {
     let binary = |Binary { bin }| crate::given_or_built(workspace, bin.as_deref());
     match Benchmark::parse_from(words) {
-        Benchmark::Repository { race, terrane } => race.run(&binary(terrane)?),
+        Benchmark::Repository { repository, laps } => repository.bench(&binary(laps.terrane)?, laps.runs),
+        Benchmark::Shapes(laps) => shapes::bench(&binary(laps.terrane)?, laps.runs),
         Benchmark::Get(terrane) => get::bench(&binary(terrane)?, &cleared(workspace, "get")?),
         Benchmark::Migrate(terrane) => migrate::bench(&binary(terrane)?, &cleared(workspace, "migrate")?),
     }

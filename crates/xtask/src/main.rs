@@ -19,7 +19,7 @@ use crate::tools::Toolbox;
 
 const USAGE: &str = "\
 cargo xtask demo             build Terrane and apply a copy of examples/
-cargo xtask bench NAME       time a release build; NAME is `repository DIR`, `get` or `migrate`
+cargo xtask bench NAME       time a release build; NAME is `repository DIR`, `shapes`, `get` or `migrate`
 cargo xtask cross [TARGET]   run clippy for Windows, macOS and Linux on Arm, or for TARGET
 cargo xtask dist [BIN]       put a release build, or BIN, in an archive in target/dist
 cargo xtask lint             check the scripts, the workflows and the dependencies

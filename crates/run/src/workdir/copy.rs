@@ -1,7 +1,7 @@
 //! Copying only what differs, and removing what is stale. Neither ever touches a state.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, FileType, Metadata};
 use std::io::{self, BufRead, BufReader};
 
 use paths::AbsPath;
@@ -104,15 +104,16 @@ pub(crate) fn remove_stale(path: &AbsPath, top: &AbsPath) -> Result<(), Error> {
 pub(crate) fn clear(dir: &AbsPath) -> Result<(), Error> {
     let mut entries = files::list(dir)?;
     // In case this is broken off, what vouches for other files goes before them, and what lists them after.
-    entries.sort_by_key(|(name, _)| match name.as_str() {
+    let turn = |(name, _): &(String, FileType)| match name.as_str() {
         package::VERSION_FILE | FINGERPRINT_FILE | "modules.json" => 0,
         package::MANIFEST | RECORD => 2,
         _ => 1,
-    });
+    };
+    entries.sort_by_key(turn);
     // `TF_DATA_DIR` can give it any name.
     let is_data_dir = dir.name() == ".terraform" || entries.iter().any(|(name, _)| name == FINGERPRINT_FILE);
-    for (name, kind) in entries {
-        let path = dir.join(&name);
+    let remove = |(name, kind): &(String, FileType)| {
+        let path = dir.join(name);
         // In the engine's data directory, `terraform.tfstate` only describes the backend.
         let is_kept = || if is_data_dir { name == "environment" } else { name == UNIT_MANIFEST || is_state(&path) };
         if kind.is_dir() {
@@ -121,6 +122,7 @@ pub(crate) fn clear(dir: &AbsPath) -> Result<(), Error> {
         } else if kind.is_symlink() || !is_kept() {
             files::remove(&path)?;
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    entries.chunk_by(|a, b| turn(a) == turn(b)).try_for_each(|together| threads::map_files(together, remove).map(drop))
 }

@@ -137,7 +137,7 @@ impl Check {
         let advice = "If you run another release, name it with `--engine` and `--engine-version`.";
         report.diagnostics.extend(errors.into_iter().chain(unmet.into_iter().map(|error| error.help(advice))));
         let mut report = report_of(report.diagnostics, report.unchecked);
-        report.findings.retain(|finding| !finding.is_silenced(&session.sources));
+        report.findings = contract::unsilenced(report.findings, &session.sources).collect();
         Ok(report)
     }
 }

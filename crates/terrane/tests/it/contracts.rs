@@ -139,6 +139,17 @@ fn values() {
 }
 
 #[test]
+fn a_finding_has_its_place_among_many_inputs() {
+    let lines = |line: fn(usize) -> String| String::from_iter((0..50).map(line));
+    let (inputs, variables) = (lines(|n| format!("  v{n} = {n}\n")), lines(|n| format!("variable \"v{n}\" {{}}\n")));
+    let (inputs, variables) = (format!("replicas = 2\n{inputs}  replicas = 11"), variables + "variable \"anything\"");
+    check(
+        &[("replicas = 2", &inputs), ("variable \"anything\"", &variables)],
+        &["input-validation app/terragrunt.hcl:61"],
+    );
+}
+
+#[test]
 fn a_variable_may_be_set_in_many_ways() {
     check(&[(SUBNETS, "")], &["missing-input app/terragrunt.hcl:7"]);
     assert_eq!(findings(&planted(&[(SUBNETS, "")]), "TF_VAR_subnets=[] check"), [""; 0]);

@@ -22,7 +22,7 @@ pub(super) struct Side {
     _temp: TempDir,
 }
 
-pub(super) struct Ran {
+pub(crate) struct Ran {
     pub(super) time: Duration,
     pub(super) status: ExitStatus,
     /// Without the place of the copy, so that the two sides can be compared.
@@ -43,6 +43,14 @@ impl Side {
         variables.extend([("PATH", path.to_owned()), ("TERRANE_CACHE_DIR", home.join("store").into())]);
         variables.push(("XDG_CACHE_HOME", home.join("cache").into()));
         Ok(Self { dir: checkout.copy_into(&home.join("copy"))?, home, variables, _temp: temp })
+    }
+
+    /// Removes the caches, and what was copied or generated in `dir`.
+    pub(super) fn forget(&self, dir: &str) -> Result<(), String> {
+        let made = [".terragrunt-cache", ".terragrunt-stack"].map(|name| self.dir.join(dir).join(name));
+        let mut present =
+            made.into_iter().chain(["store", "cache"].map(|name| self.home.join(name))).filter(|it| it.exists());
+        present.try_for_each(std::fs::remove_dir_all).map_err(|error| format!("cannot empty a cache: {error}"))
     }
 
     pub(super) fn run(&self, program: &Path, line: &str, dir: &str) -> Result<Ran, String> {

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::side::Ran;
 
 /// Facts in order, each a subject and a detail. Only a subject is ever printed, since a detail may be a secret.
-pub(super) type Answer = Vec<(String, String)>;
+pub(crate) type Answer = Vec<(String, String)>;
 
 /// Gives `None` when the command has failed.
-pub(super) type Reader = fn(&Ran) -> Option<Answer>;
+pub(crate) type Reader = fn(&Ran) -> Option<Answer>;
 
 /// Whether the answers of all runs of both sides are the same, in a few words.
 pub(super) fn compare(all: &[&Answer]) -> String {
@@ -27,7 +27,7 @@ pub(super) fn compare(all: &[&Answer]) -> String {
 
 const FAULTS: &str = "whether there are faults";
 
-pub(super) fn verdict(ran: &Ran) -> Option<Answer> {
+pub(crate) fn verdict(ran: &Ran) -> Option<Answer> {
     match ran.status.code()? {
         0 => Some(vec![("whether all is well".to_owned(), String::new())]),
         1 => Some(vec![(FAULTS.to_owned(), String::new())]),
@@ -35,7 +35,7 @@ pub(super) fn verdict(ran: &Ran) -> Option<Answer> {
     }
 }
 
-pub(super) fn units(ran: &Ran) -> Option<Answer> {
+pub(crate) fn units(ran: &Ran) -> Option<Answer> {
     let facts = listed(&ran.stdout)?.into_iter().map(|(path, mut dependencies)| {
         dependencies.sort();
         (format!("the unit {path}"), dependencies.join("\n"))
@@ -44,7 +44,7 @@ pub(super) fn units(ran: &Ran) -> Option<Answer> {
 }
 
 /// From what `find` printed.
-pub(super) fn unit_with_most_dependencies(printed: &str) -> Option<String> {
+pub(crate) fn unit_with_most_dependencies(printed: &str) -> Option<String> {
     listed(printed)?.into_iter().max_by_key(|(_, dependencies)| dependencies.len()).map(|(path, _)| path)
 }
 
@@ -57,7 +57,7 @@ fn listed(printed: &str) -> Option<Vec<(String, Vec<String>)>> {
     Some(all.iter().filter(|found| found["type"] == "unit").map(describe).collect())
 }
 
-pub(super) fn inputs(ran: &Ran) -> Option<Answer> {
+pub(crate) fn inputs(ran: &Ran) -> Option<Answer> {
     let mut facts = Vec::new();
     for mut unit in ran.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
         unit.sort_all_objects();
@@ -68,7 +68,7 @@ pub(super) fn inputs(ran: &Ran) -> Option<Answer> {
 }
 
 /// The two may blame different files of a module for what it lacks.
-pub(super) fn issues(ran: &Ran) -> Option<Answer> {
+pub(crate) fn issues(ran: &Ran) -> Option<Answer> {
     let report: Value = serde_json::from_str(&ran.stdout).ok()?;
     let facts = members(&report["issues"]).map(|issue| {
         let file = issue["range"]["filename"].as_str().unwrap_or_default();
@@ -78,10 +78,15 @@ pub(super) fn issues(ran: &Ran) -> Option<Answer> {
     answer(ran, facts)
 }
 
-pub(super) fn plans(ran: &Ran) -> Option<Answer> {
+pub(crate) fn plans(ran: &Ran) -> Option<Answer> {
     let total =
         |line: &str| ["Plan: ", "No changes."].iter().find_map(|start| Some(line[line.find(start)?..].to_owned()));
     answer(ran, ran.stdout.lines().filter_map(total).map(|total| ("what the plans change".to_owned(), total)))
+}
+
+/// All that is printed, in any order of lines.
+pub(crate) fn lines(ran: &Ran) -> Option<Answer> {
+    answer(ran, ran.stdout.lines().map(|line| ("what is printed".to_owned(), line.trim().to_owned())))
 }
 
 fn answer(ran: &Ran, facts: impl IntoIterator<Item = (String, String)>) -> Option<Answer> {
