@@ -1,8 +1,13 @@
 use std::ops::Deref;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Span, closest};
+use crate::{Span, closest, mask};
+
+/// In bytes. A message may quote a name or a value of any length.
+const LONGEST_LINE: usize = 2000;
+/// How many diagnostics of one file are worth reading.
+const MOST_PER_FILE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
@@ -31,7 +36,8 @@ pub struct Related {
 
 impl Diagnostic {
     pub fn error(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        Self { severity: Severity::Error, summary: summary.into(), span: span.into(), related: Vec::new(), help: None }
+        let summary = shorten(summary.into());
+        Self { severity: Severity::Error, summary, span: span.into(), related: Vec::new(), help: None }
     }
 
     pub fn warning(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
@@ -44,7 +50,7 @@ impl Diagnostic {
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
+        self.help = Some(shorten(help.into()));
         self
     }
 
@@ -55,6 +61,24 @@ impl Diagnostic {
             None => self,
         }
     }
+}
+
+/// Leaves out the middle of each line that is too long to read.
+pub fn shorten(text: String) -> String {
+    const KEPT: usize = 200;
+    if text.len() <= LONGEST_LINE {
+        return text;
+    }
+    let shorten_line = |line: &str| {
+        if line.len() <= LONGEST_LINE {
+            return line.to_owned();
+        }
+        // Half an address is no longer known to hold a password.
+        let line = mask(line);
+        let (head, tail) = (line.floor_char_boundary(KEPT), line.ceil_char_boundary(line.len().saturating_sub(KEPT)));
+        format!("{} … {}", &line[..head], &line[tail..])
+    };
+    text.split_inclusive('\n').map(shorten_line).collect()
 }
 
 /// Diagnostics in the order in which they were found.
@@ -84,6 +108,26 @@ impl Diagnostics {
     pub fn distinct(mut self) -> Self {
         let mut seen = FxHashSet::default();
         self.0.retain(|diagnostic| seen.insert(diagnostic.clone()));
+        self
+    }
+
+    /// Keeps the first hundred errors and the first hundred warnings of each file, and one more to say so.
+    pub fn abridged(mut self) -> Self {
+        if self.len() <= MOST_PER_FILE {
+            return self;
+        }
+        let mut counts = FxHashMap::<_, usize>::default();
+        self.0.retain_mut(|diagnostic| {
+            let Some(span) = diagnostic.span else { return true };
+            let count = counts.entry((span.file, diagnostic.severity)).or_default();
+            *count += 1;
+            if *count == MOST_PER_FILE + 1 {
+                let more = Diagnostic::error("This file has more mistakes", span)
+                    .help(format!("Only the first {MOST_PER_FILE} are shown."));
+                *diagnostic = Diagnostic { severity: diagnostic.severity, ..more };
+            }
+            *count <= MOST_PER_FILE + 1
+        });
         self
     }
 }

@@ -7,8 +7,8 @@ mod source;
 mod suggest;
 mod text;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
-pub use render::Renderer;
+pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity, shorten};
+pub use render::{LONGEST_SNIPPET, Renderer};
 pub use secrets::{has_bare_password, has_unescaped_password, is_public_parameter, mask, redact};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use suggest::{Vocabulary, closest};

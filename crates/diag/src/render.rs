@@ -6,7 +6,7 @@ use paths::AbsPath;
 use crate::{Diagnostic, Position, Severity, SourceFile, Sources, Span};
 
 /// In bytes. Quoting more, such as a minified file, helps nobody and is slow.
-const LONGEST_SNIPPET: usize = 8 << 10;
+pub const LONGEST_SNIPPET: usize = 8 << 10;
 
 /// Turns diagnostics into text for a terminal or a log.
 pub struct Renderer<'a> {

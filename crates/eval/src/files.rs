@@ -121,7 +121,7 @@ impl Files for Disk<'_> {
     }
 
     fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
-        fs::read(path.as_path()).map(Arc::from)
+        Ok(disk::read_file(path.as_path())?.0.into())
     }
 
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {

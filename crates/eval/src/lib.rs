@@ -12,6 +12,7 @@ mod scope;
 pub use constraint::TypeConstraint;
 pub use expression::{evaluate, sentence};
 pub use files::{Disk, FileKind, Files, Listing};
+pub use limits::Holdings;
 pub use pattern::RegexCache;
 pub use references::{calls, has_loop, references, references_in};
 pub use scope::{Constant, Resolved, Scope, Variables};

@@ -1,5 +1,4 @@
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 
 use diag::{Diagnostic, Diagnostics, SourceFile, Sources};
@@ -44,16 +43,7 @@ pub fn parse_by_name(source: &SourceFile, json: &JsonSchema<'_>) -> (Body, Diagn
 }
 
 pub fn read_text(path: &AbsPath) -> Result<String, Diagnostics> {
-    let read = || -> io::Result<String> {
-        let file = fs::File::open(path)?;
-        let limit = syntax::MAX_FILE_SIZE as u64;
-        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
-        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
-        }
-        diag::into_text(bytes)
-    };
-    read().map_err(|error| unreadable(path, &error))
+    disk::read_file_or_stream(path.as_path()).and_then(diag::into_text).map_err(|error| unreadable(path, &error))
 }
 
 pub fn unreadable(path: &AbsPath, error: &io::Error) -> Diagnostics {

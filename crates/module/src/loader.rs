@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use syntax::Expr;
 
 use crate::file::{read_text, unreadable};
 use crate::{Engine, File, Module};
@@ -17,6 +18,7 @@ use crate::{Engine, File, Module};
 pub struct Loader {
     sources: Arc<Sources>,
     pub(crate) regexes: RegexCache,
+    pub(crate) templates: Memo<AbsPath, Result<Arc<Expr>, Diagnostics>>,
     files: Memo<AbsPath, Result<Arc<File>, Diagnostics>>,
     listings: Memo<AbsPath, Result<Arc<Listing>, Diagnostics>>,
     modules: Memo<(AbsPath, Engine), Arc<Module>>,
@@ -28,7 +30,7 @@ type Listing = Vec<(String, FileKind)>;
 impl Loader {
     pub fn new(sources: Arc<Sources>) -> Self {
         let (files, listings, modules, real_dirs) = (Memo::new(), Memo::new(), Memo::new(), Memo::new());
-        Self { sources, regexes: RegexCache::default(), files, listings, modules, real_dirs }
+        Self { sources, regexes: RegexCache::default(), templates: Memo::new(), files, listings, modules, real_dirs }
     }
 
     pub fn sources(&self) -> &Sources {
@@ -99,7 +101,7 @@ impl Loader {
     }
 }
 
-struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+pub(crate) struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
     fn new() -> Self {
@@ -111,7 +113,7 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
     }
 
     /// Other threads wait for `compute`. It must start no parallel work, or its own thread might be one of them.
-    fn once(&self, key: &K, compute: impl FnOnce() -> V) -> V {
+    pub(crate) fn once(&self, key: &K, compute: impl FnOnce() -> V) -> V {
         self.entry(key).get_or_init(compute).clone()
     }
 }

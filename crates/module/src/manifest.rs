@@ -51,9 +51,9 @@ impl Manifest {
     /// One that was never written is empty.
     pub fn read(root: &AbsPath, data_dir: &AbsPath) -> Result<Self, Diagnostics> {
         let mut manifest = Self::empty(root, data_dir);
-        let bytes = match fs::read(&manifest.path) {
+        let bytes = match disk::read_file(manifest.path.as_path()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(|error| unreadable(&manifest.path, &error))?,
+            read => read.map_err(|error| unreadable(&manifest.path, &error))?.0,
         };
         if !bytes.is_empty() {
             let document: Document<Record> = serde_json::from_slice(&bytes).map_err(|error| {

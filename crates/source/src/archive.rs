@@ -3,6 +3,7 @@
 //! As with the engines, an archive gives only directories and regular files: a link becomes a file that leads nowhere.
 //! So no entry can be written through another.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
@@ -15,7 +16,11 @@ use crate::{FetchError, Url};
 pub(crate) const MAX_BYTES: u64 = 2 << 30;
 pub(crate) const TOO_MANY_BYTES: FetchError = FetchError::TooLarge("2 GiB");
 const MAX_ENTRIES: usize = 200_000;
+const TOO_MANY_ENTRIES: FetchError = FetchError::TooLarge("200,000 files");
 const MAX_PATH: usize = 4096;
+const MAX_LEVELS: usize = 100;
+/// Of what comes before a file in a tar, which is read into memory.
+const MAX_HEADERS: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -93,6 +98,9 @@ impl<'a> Unpacked<'a> {
 
     fn add_zip(&mut self, archive: impl Read + Seek) -> Result<(), FetchError> {
         let mut archive = zip::ZipArchive::new(archive).map_err(io::Error::from)?;
+        if archive.len() > MAX_ENTRIES {
+            return Err(TOO_MANY_ENTRIES);
+        }
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(io::Error::from)?;
             let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
@@ -108,19 +116,22 @@ impl<'a> Unpacked<'a> {
 
     fn add_tar(&mut self, archive: impl Read) -> Result<(), FetchError> {
         // Headers count too: they can be of any length, and no file shows for them.
-        let mut archive = tar::Archive::new(archive.take(MAX_BYTES));
+        let ration = Cell::new(MAX_HEADERS);
+        let mut archive = tar::Archive::new(Rationed { reader: archive.take(MAX_BYTES), ration: &ration });
         for entry in archive.entries()? {
-            let entry = entry?;
+            let mut entry = entry?;
+            ration.set(u64::MAX);
             let (name, kind) = (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.header().entry_type());
             if kind.is_dir() || name.ends_with('/') {
                 fs::create_dir_all(self.admit(&name)?)?;
             } else if !kind.is_pax_global_extensions() {
                 self.expect(entry.size())?;
-                self.add_file(&name, entry.header().mode().unwrap_or(0), entry)?;
+                self.add_file(&name, entry.header().mode().unwrap_or(0), &mut entry)?;
             }
+            ration.set(MAX_HEADERS);
         }
         // The compressor's own checksum comes last.
-        let mut rest = archive.into_inner();
+        let mut rest = archive.into_inner().reader;
         io::copy(&mut rest, &mut io::sink())?;
         match (rest.limit(), self.entries) {
             (0, _) => Err(TOO_MANY_BYTES),
@@ -151,15 +162,34 @@ impl<'a> Unpacked<'a> {
     fn admit(&mut self, name: &str) -> Result<AbsPath, FetchError> {
         self.entries += 1;
         if self.entries > MAX_ENTRIES {
-            return Err(FetchError::TooLarge("200,000 files"));
+            return Err(TOO_MANY_ENTRIES);
         } else if name.len() > MAX_PATH {
             return Err(FetchError::TooLarge("4,096 bytes in a file's name"));
+        } else if name.matches('/').count() > MAX_LEVELS {
+            return Err(FetchError::TooLarge("100 levels of directories"));
         }
         let path = self.dir.join(name.trim_start_matches('/'));
         if name.split(['/', '\\']).any(|part| part == "..") || !path.is_within(self.dir) {
             return Err(FetchError::Escapes(name.to_owned()));
         }
+        // The directories that a name implies count too.
+        self.entries += path.ancestors().skip(1).take_while(|dir| !dir.as_path().exists()).count();
         Ok(path)
+    }
+}
+
+/// Fails once its ration is used up, which can be renewed while another holds the reader.
+struct Rationed<'a, R> {
+    reader: R,
+    ration: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        let left = self.ration.get().checked_sub(count as u64);
+        self.ration.set(left.ok_or_else(|| io::Error::other("a file's header is larger than the limit of 1 MiB"))?);
+        Ok(count)
     }
 }
 

@@ -58,6 +58,27 @@ impl Version {
         places.clone().map(|index| self.number(index)).cmp(places.map(|index| other.number(index)))
     }
 
+    /// In go-version `rc` comes before `rc.1` but after `rc.a`. That is a circle, so nothing can be sorted by it.
+    fn compare_to_bound(&self, bound: &Self) -> Ordering {
+        self.compare(bound, Ordering::Greater)
+    }
+
+    /// In a pre-release, numbers come before words, and a part that is missing before a number.
+    fn compare(&self, other: &Self, missing_to_word: Ordering) -> Ordering {
+        let number = |part: &str| part.parse::<i64>().ok();
+        let missing_to = |part| if number(part).is_some() { Ordering::Less } else { missing_to_word };
+        self.compare_numbers(other).then(other.is_prerelease().cmp(&self.is_prerelease())).then_with(|| {
+            let (mut left, mut right) = (self.prerelease.split('.'), other.prerelease.split('.'));
+            let mut orders = std::iter::from_fn(|| match (left.next(), right.next()) {
+                (None, None) => None,
+                (None, Some(part)) => Some(missing_to(part)),
+                (Some(part), None) => Some(missing_to(part).reverse()),
+                (Some(left), Some(right)) => Some(number(left).ok_or(left).cmp(&number(right).ok_or(right))),
+            });
+            orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        })
+    }
+
     /// As it is shown, and then its build metadata.
     pub fn with_metadata(&self) -> String {
         self.metadata.as_ref().map_or_else(|| self.to_string(), |metadata| format!("{self}+{metadata}"))
@@ -78,22 +99,7 @@ impl FromStr for Version {
 
 impl Ord for Version {
     fn cmp(&self, other: &Self) -> Ordering {
-        /// Numbers come before words. In go-version a part that is missing is less than a number and more than a word.
-        fn compare_part(left: Option<&str>, right: Option<&str>) -> Ordering {
-            let number = |part: &str| part.parse::<i64>().ok();
-            match (left, right) {
-                (None, None) => Ordering::Equal,
-                (None, Some(part)) if number(part).is_some() => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-                (Some(_), None) => compare_part(right, left).reverse(),
-                (Some(left), Some(right)) => number(left).ok_or(left).cmp(&number(right).ok_or(right)),
-            }
-        }
-        self.compare_numbers(other).then(other.is_prerelease().cmp(&self.is_prerelease())).then_with(|| {
-            let (mut left, mut right) = (self.prerelease.split('.'), other.prerelease.split('.'));
-            let pairs = std::iter::from_fn(|| Some((left.next(), right.next())).filter(|pair| *pair != (None, None)));
-            pairs.map(|(left, right)| compare_part(left, right)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-        })
+        self.compare(other, Ordering::Less)
     }
 }
 
@@ -157,7 +163,7 @@ impl Constraint {
         self.requirements.iter().all(|(operator, bound)| match operator {
             Operator::Less | Operator::AtMost => true,
             Operator::NotEqual | Operator::Greater => operator.holds(version, bound),
-            Operator::Equal | Operator::AtLeast | Operator::Compatible => version >= bound,
+            Operator::Equal | Operator::AtLeast | Operator::Compatible => version.compare_to_bound(bound).is_ge(),
         })
     }
 }
@@ -166,17 +172,18 @@ impl Operator {
     fn holds(self, version: &Version, bound: &Version) -> bool {
         // A range takes a pre-release only when it names a pre-release of the same version.
         let in_range = !version.is_prerelease() || (bound.is_prerelease() && version.compare_numbers(bound).is_eq());
+        let order = version.compare_to_bound(bound);
         match self {
-            Self::Equal => version == bound,
-            Self::NotEqual => version != bound,
-            Self::Less => in_range && version < bound,
-            Self::AtMost => in_range && version <= bound,
-            Self::Greater => in_range && version > bound,
-            Self::AtLeast => in_range && version >= bound,
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => in_range && order.is_lt(),
+            Self::AtMost => in_range && order.is_le(),
+            Self::Greater => in_range && order.is_gt(),
+            Self::AtLeast => in_range && order.is_ge(),
             Self::Compatible => {
                 in_range
                     && version.is_prerelease() == bound.is_prerelease()
-                    && version >= bound
+                    && order.is_ge()
                     && version.width() >= bound.width()
                     && (0..bound.numbers.len() - 1).all(|index| version.number(index) == bound.number(index))
                     && version.number(bound.width() - 1) >= bound.number(bound.width() - 1)

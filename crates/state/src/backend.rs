@@ -115,6 +115,10 @@ impl Backend {
 }
 
 pub(crate) fn open(path: &AbsPath) -> io::Result<Option<File>> {
+    // Opening a pipe waits for a writer.
+    if path.as_path().metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
     match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         opened => opened.map(Some),

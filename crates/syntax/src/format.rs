@@ -5,6 +5,10 @@ use unicode_segmentation::UnicodeSegmentation;
 use crate::lexer::{BOM, tokenize};
 use crate::token::{Token, TokenKind, TokenKind::*, nesting};
 
+/// Lines that are past both of these are not aligned, since the spaces alone could fill the memory.
+const WIDEST_COLUMN: usize = 1000;
+const MOST_PADDING: usize = 1 << 20;
+
 /// Lays out a configuration file, which should be free of syntax errors. Line ends stay, and a BOM goes.
 pub fn format(text: &str) -> String {
     let text = text.strip_prefix(BOM).unwrap_or(text);
@@ -109,8 +113,9 @@ impl Layout<'_> {
             run.clear();
             run.extend(lines.iter().filter_map(|line| cell(line).map(|index| (index, self.width(line.start, index)))));
             let widest = run.iter().map(|&(_, width)| width).max().unwrap_or(0);
+            let is_aligned = widest <= WIDEST_COLUMN || widest * run.len() <= MOST_PADDING;
             for &(index, width) in &run {
-                self.spaces[index] = widest - width + 1;
+                self.spaces[index] = if is_aligned { widest - width + 1 } else { 1 };
             }
         }
     }

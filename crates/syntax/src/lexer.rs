@@ -8,11 +8,12 @@ pub(crate) const BOM: char = '\u{feff}';
 
 /// The tokens of a configuration file or an expression, comments included.
 pub fn tokenize(text: &str) -> Vec<Token> {
-    Lexer::new(text, Mode::Code).run()
+    tokenize_up_to(usize::MAX, text, Mode::Code)
 }
 
-pub(crate) fn tokenize_template(text: &str) -> Vec<Token> {
-    Lexer::new(text, Mode::Standalone).run()
+/// Stops early once there are more than `most`.
+pub(crate) fn tokenize_up_to<'a>(most: usize, text: &'a str, mode: Mode<'a>) -> Vec<Token> {
+    Lexer::new(text, mode).run(most)
 }
 
 /// Whether `name` can be written without quotes, as an attribute's name or after a dot.
@@ -21,7 +22,7 @@ pub fn is_identifier(name: &str) -> bool {
 }
 
 #[derive(Clone, Copy)]
-enum Mode<'a> {
+pub(crate) enum Mode<'a> {
     Code,
     /// Inside `${ }` or `%{ }`, with this many braces of its own open.
     Sequence {
@@ -46,11 +47,11 @@ struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     fn new(text: &'a str, mode: Mode<'a>) -> Self {
         let offset = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-        Self { text, offset, tokens: Vec::with_capacity(text.len() / 4 + 2), mode, suspended: Vec::new() }
+        Self { text, offset, tokens: Vec::with_capacity(text.len().min(1 << 20) / 4 + 2), mode, suspended: Vec::new() }
     }
 
-    fn run(mut self) -> Vec<Token> {
-        while self.offset < self.text.len() {
+    fn run(mut self, most: usize) -> Vec<Token> {
+        while self.offset < self.text.len() && self.tokens.len() <= most {
             match (self.mode, self.rest()) {
                 (Mode::Code | Mode::Sequence { .. }, _) => self.code(),
                 (_, [b'$', b'{', ..]) => self.open_sequence(OpenInterpolation),

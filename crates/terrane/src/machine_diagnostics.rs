@@ -52,7 +52,7 @@ impl<'a> MachineDiagnostic<'a> {
             summary: &diagnostic.summary,
             detail: diagnostic.help.as_deref().unwrap_or_default(),
             range: place.as_ref().map(|(file, span)| Range::new(file, *span, base)),
-            snippet: place.as_ref().map(|(file, span)| Snippet::new(file, *span)),
+            snippet: place.as_ref().and_then(|(file, span)| Snippet::new(file, *span)),
         }
     }
 }
@@ -69,16 +69,16 @@ impl Range {
 }
 
 impl Snippet {
-    fn new(file: &SourceFile, span: Span) -> Self {
+    fn new(file: &SourceFile, span: Span) -> Option<Self> {
         let lines = file.lines_around(span);
         let within = |offset: u32| (offset as usize).clamp(lines.start, lines.end) - lines.start;
-        Self {
+        (lines.len() <= diag::LONGEST_SNIPPET).then(|| Self {
             context: "",
             code: diag::mask(&file.text[lines.clone()]),
             start_line: file.position(span.start).line,
             highlight_start_offset: within(span.start),
             highlight_end_offset: within(span.end),
             values: [],
-        }
+        })
     }
 }

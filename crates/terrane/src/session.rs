@@ -65,7 +65,7 @@ impl Session {
 
     /// Prints errors and warnings to standard error, each once.
     pub(crate) fn report(&self, diagnostics: Diagnostics) {
-        for diagnostic in diagnostics.distinct() {
+        for diagnostic in diagnostics.distinct().abridged() {
             self.log.diagnostic(diagnostic.severity, &self.render(&diagnostic));
         }
     }

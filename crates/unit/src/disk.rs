@@ -1,7 +1,7 @@
 //! The files that configurations read. Each is read once, until some program may have changed it.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::fs::{self, Metadata};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -11,9 +11,6 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 
 use crate::table::Table;
-
-/// The largest file that a configuration may read, or be.
-const MAX_FILE_SIZE: u64 = 256 << 20;
 
 /// File systems keep times coarsely, so a file this young may change again and keep its stamp.
 const TOO_YOUNG_TO_TRUST: Duration = Duration::from_secs(2);
@@ -80,10 +77,11 @@ impl Disk {
             contents.epoch = epoch;
             return Ok(contents.bytes.clone());
         }
-        let (read, stamp) = read_stamped(path)?;
+        refuse_loop_of_links(path)?;
+        let (read, metadata) = ::disk::read_file(path.as_path())?;
         let unchanged = known.take().map(|old| old.bytes).filter(|old| **old == *read);
         let bytes = unchanged.unwrap_or_else(|| read.into());
-        *known = Some(Contents { bytes: bytes.clone(), epoch, stamp });
+        *known = Some(Contents { bytes: bytes.clone(), epoch, stamp: Stamp::of(&metadata) });
         Ok(bytes)
     }
 }
@@ -114,22 +112,20 @@ impl<T: Clone> Derived<T> {
     }
 }
 
-fn read_stamped(path: &AbsPath) -> io::Result<(Vec<u8>, Option<Stamp>)> {
-    let metadata = fs::metadata(path)?;
-    #[cfg(unix)]
-    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
-        return Err(io::Error::other("it is a pipe, which may never end and can be read only once"));
+/// Through a link to a directory above it, one file has paths without number, and a cycle would not show.
+fn refuse_loop_of_links(path: &AbsPath) -> io::Result<()> {
+    const TURNS: usize = 4;
+    let names = || path.as_str().split('/');
+    // Only a path that repeats a name is worth asking the disk about.
+    if names().all(|name| names().filter(|other| *other == name).count() < TURNS) {
+        return Ok(());
     }
-    let file = File::open(path)?;
-    let mut bytes = Vec::new();
-    if metadata.len() <= MAX_FILE_SIZE {
-        bytes.reserve_exact(metadata.len() as usize + 1);
-        file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    let mut real: Vec<_> = path.ancestors().filter_map(|dir| dir.as_path().canonicalize().ok()).collect();
+    real.sort();
+    match real.windows(TURNS).any(|dirs| dirs[0] == dirs[TURNS - 1]) {
+        true => Err(io::Error::other("its path goes round a loop of symbolic links")),
+        false => Ok(()),
     }
-    if metadata.len().max(bytes.len() as u64) > MAX_FILE_SIZE {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
-    }
-    Ok((bytes, Stamp::of(&metadata)))
 }
 
 #[derive(PartialEq, Eq)]

@@ -28,6 +28,9 @@ pub(crate) struct Locals {
 /// Finding a near name looks at every local, so in a file with more faults than this it is not tried.
 const MAX_SUGGESTIONS: usize = 100;
 
+/// How many of the locals that only wait for a faulty one are named.
+const MAX_WAITING: usize = 10;
+
 fn attributes(file: &Body) -> &[Attribute] {
     file.blocks_of("locals").next().map_or(&[], |block| &block.body.attributes)
 }
@@ -47,7 +50,7 @@ impl Locals {
             let needed = |reference| faults.absorb(locals.needed_for(reference, faulty < MAX_SUGGESTIONS))?;
             needs.push(eval::references(&local.value).into_iter().filter_map(needed).collect());
             faulty += usize::from(faults.has_errors());
-            locals.faults.push(faults);
+            locals.faults.push(faults.abridged());
         }
         locals.needs = Graph::new(needs);
         let cycles = locals.needs.order().map(|order| locals.in_passes = order).err();
@@ -180,13 +183,14 @@ impl FileScope<'_> {
 
     fn locals_left_waiting(self, attributes: &[Attribute]) -> Option<Diagnostic> {
         let is_sound = |&index: &usize| self.file().locals.faults[index].is_empty();
-        let waiting =
+        let mut waiting =
             (0..attributes.len()).filter(is_sound).filter_map(|index| Some((index, self.failed_need(index)?.0)));
         let name = |index: usize| &attributes[index].name;
-        let (places, reasons): (Vec<_>, Vec<_>) = waiting
+        let (places, reasons): (Vec<_>, Vec<_>) = (waiting.by_ref().take(MAX_WAITING))
             .map(|(index, needed)| (name(index).span, format!("`{}` needs `{}`.", name(index).text, name(needed).text)))
             .unzip();
         let error = Diagnostic::error("Other locals cannot be evaluated as a result", *places.first()?);
-        Some(error.help(reasons.join("\n")))
+        let more = Some(waiting.count()).filter(|&more| more > 0).map(|more| format!("\nSo it is with {more} more."));
+        Some(error.help(reasons.join("\n") + &more.unwrap_or_default()))
     }
 }

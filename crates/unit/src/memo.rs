@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use diag::Diagnostics;
 use eval::function::Effect;
@@ -19,6 +20,9 @@ use crate::scope::FileScope;
 
 /// Neighbouring units mostly read the same, and each thread works in one neighbourhood.
 const TRACES_KEPT: usize = 8;
+
+/// Past so many bytes of large results, a unit that makes more keeps them to itself.
+const MAX_REMEMBERED: usize = 256 << 20;
 
 #[derive(Default)]
 pub(crate) struct Memo(RwLock<Arc<[Arc<Trace>]>>);
@@ -57,7 +61,12 @@ impl Memo {
         }
 
         let recorder = Recorder { scope, exchanges: RefCell::new(asked), position: 0.into() };
-        let result = eval::evaluate(expr, &recorder).map_err(Diagnostics::distinct)?;
+        let (holdings, remembered) = (scope.unit.holdings(), &scope.unit.repository.remembered);
+        let before = holdings.bytes();
+        let result = holdings.keep(expr.span, || eval::evaluate(expr, &recorder)).map_err(Diagnostics::distinct)?;
+        if holdings.bytes() > 0 && remembered.fetch_add(holdings.bytes() - before, Relaxed) > MAX_REMEMBERED {
+            return Ok(result);
+        }
         let trace = Arc::new(Trace { exchanges: recorder.exchanges.into_inner(), result: result.clone() });
         *self.0.write() = std::iter::once(trace).chain(traces.iter().take(TRACES_KEPT - 1).cloned()).collect();
         Ok(result)
@@ -68,7 +77,9 @@ impl Question {
     fn ask(&self, scope: FileScope) -> Answer {
         match self {
             Self::Reference(reference) => scope.resolve(reference).map(|found| (found.value, found.consumed)),
-            Self::Call(call, args) => scope.call(call, args).map(|value| (value, 0)),
+            Self::Call(call, args) => {
+                scope.unit.holdings().keep(call.name.span, || scope.call(call, args)).map(|value| (value, 0))
+            }
         }
     }
 }

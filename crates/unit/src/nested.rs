@@ -5,6 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use diag::{Diagnostic, Diagnostics, Span};
+use eval::Holdings;
 use paths::AbsPath;
 use rustc_hash::FxHashMap;
 use value::Value;
@@ -41,6 +42,8 @@ pub(crate) struct Nesting {
     /// A cycle or too deep a nesting. It ends the outermost evaluation even if `try` catches it, since whatever came
     /// of it would depend on where the reading began.
     fatal: OnceCell<Diagnostic>,
+    /// Of the locals of every file that is evaluated for this unit.
+    holdings: Holdings,
 }
 
 /// The result of `read_terragrunt_config`, and what it rests on.
@@ -118,6 +121,10 @@ impl<'a> Unit<'a> {
 
     pub(crate) fn fatal_error(&self) -> Option<Diagnostic> {
         self.outermost().nesting.fatal.get().cloned()
+    }
+
+    pub(crate) fn holdings(&self) -> &Holdings {
+        &self.root().nesting.holdings
     }
 
     /// This evaluation, then each that led to it.

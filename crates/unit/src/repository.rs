@@ -1,3 +1,4 @@
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use diag::{Diagnostic, Diagnostics, Sources, Span};
@@ -28,6 +29,8 @@ pub struct Repository {
     pub(crate) regexes: RegexCache,
     pub(crate) decoded: Table<DecodedText, Arc<OnceLock<Option<Value>>>>,
     pub(crate) read_configs: Table<AbsPath, Arc<ReadConfig>>,
+    /// How many bytes of large locals have been offered to the memos.
+    pub(crate) remembered: AtomicUsize,
     pub(crate) program_runs: ProgramRuns,
     pub(crate) git_roots: Table<AbsPath, AbsPath>,
     /// The units from which no cycle of `dependency` blocks can be reached.
@@ -54,6 +57,7 @@ impl Repository {
             regexes: RegexCache::default(),
             decoded: Table::default(),
             read_configs: Table::default(),
+            remembered: AtomicUsize::new(0),
             program_runs: ProgramRuns::default(),
             git_roots: Table::default(),
             acyclic: Table::default(),

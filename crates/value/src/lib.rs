@@ -23,4 +23,4 @@ pub use text::normalize;
 pub use types::{Attribute, Attributes, Type};
 pub use unify::unify;
 pub use unknown::Unknown;
-pub use value::{Elements, Entries, Entry, Kind, MAX_DEPTH, MAX_SIZE, Value};
+pub use value::{Elements, Entries, Entry, Kind, MAX_DEPTH, MAX_SIZE, MAX_TEXT, Value};

@@ -10,6 +10,8 @@ use crate::{Marks, Number, Type, Unknown};
 pub const MAX_DEPTH: usize = 256;
 /// The largest [`Value::size`] that a computed value may have.
 pub const MAX_SIZE: usize = 256 << 20;
+/// The most bytes that a computed string may have. Making one takes several times as many.
+pub const MAX_TEXT: usize = 64 << 20;
 
 /// An immutable value. A clone costs a counter at most.
 ///
@@ -210,6 +212,21 @@ impl Value {
         self.summary().size
     }
 
+    /// The part of [`Value::size`] that would be freed with this value. Only that part is visited.
+    pub fn unshared_size(&self) -> usize {
+        let members = || self.members().map(Self::unshared_size).sum();
+        Self::BASE_SIZE
+            + match &self.kind {
+                Kind::String(text) if text.is_heap_allocated() => {
+                    let second: Arc<str> = text.clone().into();
+                    if Arc::strong_count(&second) == 2 { text.len() } else { 0 }
+                }
+                Kind::List(all) | Kind::Set(all) | Kind::Tuple(all) if Arc::strong_count(&all.0) == 1 => members(),
+                Kind::Map(all) | Kind::Object(all) if Arc::strong_count(&all.0) == 1 => members(),
+                _ => 0,
+            }
+    }
+
     /// How many containers deep the value is. No member is visited.
     pub fn depth(&self) -> usize {
         self.summary().depth as usize
@@ -217,7 +234,8 @@ impl Value {
 
     pub(crate) fn summary(&self) -> Summary {
         let inner = match &self.kind {
-            Kind::Bool(_) | Kind::Number(_) => Summary::SCALAR,
+            Kind::Bool(_) => Summary::SCALAR,
+            Kind::Number(number) => Summary { size: Self::BASE_SIZE + number.zeros(), ..Summary::SCALAR },
             Kind::Null(ty) => Summary::of_type(ty),
             Kind::Unknown(unknown) => Summary { has_unknown: true, ..Summary::of_type(&unknown.ty) },
             Kind::String(text) => Summary { size: Self::BASE_SIZE + text.len(), ..Summary::SCALAR },

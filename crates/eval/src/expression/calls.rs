@@ -3,6 +3,7 @@ use syntax::{Call, Expr};
 use value::{Marks, Type, Value};
 
 use super::{Evaluator, Fault, anything};
+use crate::limits::BYTES_PER_STEP;
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Value {
@@ -27,7 +28,11 @@ impl Evaluator<'_> {
             args.extend(elements.iter().map(|element| element.clone().with_marks(last.marks())));
         }
         match self.scope.call(call, &args) {
-            Ok(result) => result.with_marks(mock),
+            Ok(result) => {
+                let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
+                self.spend((read + result.unshared_size()) / BYTES_PER_STEP, call.name.span.to(call.arguments_span));
+                result.with_marks(mock)
+            }
             Err(diagnostics) => self.fail(diagnostics, mock | args.iter().map(Value::deep_marks).collect()),
         }
     }

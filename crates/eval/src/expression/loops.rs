@@ -79,17 +79,17 @@ impl Evaluator<'_> {
                 Kind::Set(_) => member.clone(),
                 _ => index.into(),
             };
-            let before = self.faults.len();
+            let (before, held) = (self.faults.len(), self.held);
             size += self.with_variables(clause, key, member.clone(), &mut body);
+            // What the turn produced is in `size`, and the rest is gone.
+            self.held = held;
             if before > earlier {
                 let blame = self.faults.drain(before..).map(|fault| fault.blame).collect();
                 self.blame(earlier, blame);
             }
-            self.iterations += 1;
+            self.spend(1, span);
             if size > MAX_SIZE {
                 self.exceed(limits::too_large(span));
-            } else if self.iterations > limits::MAX_ITERATIONS {
-                self.exceed(limits::too_long(span));
             }
             if self.exceeded.is_some() {
                 break;

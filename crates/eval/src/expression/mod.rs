@@ -10,16 +10,22 @@ mod traversal;
 
 use diag::{Diagnostic, Diagnostics, Span};
 use syntax::{Expr, ExprKind, ObjectItem, ObjectKey, Reference};
-use value::{Marks, Number, SmolStr, Type, Value};
+use value::{MAX_SIZE, Marks, Number, SmolStr, Type, Value};
 
 pub(crate) use self::template::certain_prefix;
 pub(crate) use self::traversal::{known_names, member};
-use crate::{Scope, limits};
+use crate::Scope;
+use crate::limits::{self, Steps};
 
 /// The value of `expr`, or all that is wrong with it.
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
-    let mut evaluator =
-        Evaluator { scope, variables: Vec::new(), faults: Vec::new(), exceeded: None, iterations: 0, secret: false };
+    evaluate_after(&Steps::default(), expr, scope)
+}
+
+/// As [`evaluate`], for a part of some larger work.
+pub(crate) fn evaluate_after(steps: &Steps, expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
+    let (variables, faults) = Default::default();
+    let mut evaluator = Evaluator { scope, variables, faults, exceeded: None, steps, held: 0, secret: false };
     let value = evaluator.expr(expr);
     match evaluator.exceeded {
         Some(limit) => Err(limit.into()),
@@ -37,7 +43,9 @@ struct Evaluator<'a> {
     faults: Vec<Fault>,
     /// A limit that was passed. Nothing more is evaluated then.
     exceeded: Option<Diagnostic>,
-    iterations: usize,
+    steps: &'a Steps,
+    /// The memory of the values that wait to become parts or arguments of others.
+    held: usize,
     /// Whether this is the body of a loop over a sensitive collection, whose members carry no mark of their own.
     secret: bool,
 }
@@ -60,6 +68,7 @@ impl Evaluator<'_> {
         if self.exceeded.is_some() {
             return anything();
         }
+        let held = self.held;
         let computed = match &expr.kind {
             ExprKind::Null => return Value::NULL,
             ExprKind::Bool(value) => return (*value).into(),
@@ -78,7 +87,16 @@ impl Evaluator<'_> {
             ExprKind::For(each) => self.for_expression(each, expr.span),
             ExprKind::Error => self.fail(Diagnostic::error("Invalid expression", expr.span), Marks::NONE),
         };
-        limits::check(&computed, expr.span).map_or(computed, |limit| self.exceed(limit))
+        self.held = held + limits::held_by(&computed);
+        let limit = limits::check(&computed, expr.span);
+        let limit = limit.or_else(|| (self.held > MAX_SIZE).then(|| limits::too_large(expr.span)));
+        limit.map_or(computed, |limit| self.exceed(limit))
+    }
+
+    fn spend(&mut self, steps: usize, span: Span) {
+        if let Some(limit) = self.steps.take(steps, span) {
+            self.exceed(limit);
+        }
     }
 
     fn number(&mut self, number: &syntax::Number, span: Span) -> Value {

@@ -1,9 +1,9 @@
 use diag::{Diagnostic, Span};
 use syntax::{Expr, TemplateFor, TemplatePart};
 use unicode_segmentation::UnicodeSegmentation;
-use value::{MAX_SIZE, Marks, SmolStr, Type, Unknown, Value, normalize};
+use value::{MAX_TEXT, Marks, SmolStr, Type, Unknown, Value, normalize};
 
-use super::Evaluator;
+use super::{Evaluator, anything};
 use crate::limits;
 
 /// A string that is being put together.
@@ -43,10 +43,14 @@ impl Evaluator<'_> {
                 }
                 TemplatePart::For(each) => text.push(&self.template_for(each)),
             }
-            if text.known.len() > MAX_SIZE {
-                return self.exceed(limits::too_large(span));
+            if text.known.len() > MAX_TEXT {
+                self.exceed(limits::too_large(span));
+            }
+            if self.exceeded.is_some() {
+                return anything();
             }
         }
+        self.spend(text.known.len() / limits::BYTES_PER_STEP, span);
         let value: Value = match text.open {
             true => Unknown { prefix: certain_prefix(&text.known), ..Unknown::not_null(Type::String) }.into(),
             false => text.known.into(),
@@ -73,7 +77,10 @@ impl Evaluator<'_> {
         self.for_each_member(&each.clause, &collection, each.span, |this| {
             let turn = this.template(&each.body, each.span);
             text.push(&turn);
-            turn.as_str().map_or(0, str::len)
+            if text.known.len() > MAX_TEXT {
+                this.exceed(limits::too_large(each.span));
+            }
+            0
         });
         if text.open { Value::unknown(Type::String) } else { text.known.into() }.with_marks(text.marks)
     }

@@ -2,7 +2,7 @@
 
 use diag::{Diagnostic, Diagnostics, Span};
 use syntax::Call;
-use value::{ConvertError, MAX_SIZE, Marks, NumberError, Unknown, Value};
+use value::{ConvertError, MAX_SIZE, MAX_TEXT, Marks, NumberError, Unknown, Value};
 
 use super::{Accepts, Arity, Function, Parameter, Signature};
 use crate::limits;
@@ -22,6 +22,7 @@ pub enum Error {
     Diagnostics(Diagnostics),
     TooLarge,
     TooDeep,
+    TooLong,
 }
 
 impl Error {
@@ -38,6 +39,11 @@ impl Error {
     /// larger than the arguments.
     pub fn check_size(size: usize) -> Result<()> {
         if size > MAX_SIZE { Err(Self::TooLarge) } else { Ok(()) }
+    }
+
+    /// As [`check_size`](Self::check_size), for a string.
+    pub(crate) fn check_length(length: usize) -> Result<()> {
+        if length > MAX_TEXT { Err(Self::TooLarge) } else { Ok(()) }
     }
 }
 
@@ -134,6 +140,7 @@ impl Signature {
         let whole = call.name.span.to(call.arguments_span);
         let (diagnostic, message) = match error {
             Error::TooLarge => return limits::too_large(whole).into(),
+            Error::TooLong => return limits::too_long(whole).into(),
             Error::TooDeep => return limits::too_deep(whole).into(),
             Error::Diagnostics(diagnostics) if sensitive => {
                 let hide = |inner: Diagnostic| if limits::is_exceeded(&inner) { inner } else { inner.help(HIDDEN) };

@@ -15,7 +15,11 @@ crate::functions! {
     fn jsondecode(#[accepts(Unknown)] text: Of<&str>) -> Result<Value> {
         match text.as_str() {
             Some(text) if text.starts_with('\u{feff}') => Err(Error::argument(0, BYTE_ORDER_MARK)),
-            Some(text) => json::decode(text).map_err(|error| Error::argument(0, error)),
+            Some(text) => json::decode(text).map_err(|error| match error {
+                json::ReadError::TooLarge => Error::TooLarge,
+                json::ReadError::TooDeep => Error::TooDeep,
+                other => Error::argument(0, other),
+            }),
             None => json_type(text.as_unknown().map_or("", |unknown| &unknown.prefix)).map(Value::unknown),
         }
     }
@@ -23,7 +27,10 @@ crate::functions! {
     /// Writes `value` as JSON on one line, with sorted keys. `<`, `>` and `&` are escaped.
     fn jsonencode(#[accepts(Null, Unknown)] value: &Value) -> Result<Perhaps<String>> {
         if value.is_wholly_known() {
-            return json::to_string(value).map(Perhaps::Known).map_err(|error| Error::argument(0, error));
+            return json::to_string(value).map(Perhaps::Known).map_err(|error| match error {
+                json::WriteError::TooLarge => Error::TooLarge,
+                other => Error::argument(0, other),
+            });
         }
         let prefix = SmolStr::new_static(match value.shape() {
             _ if value.may_be_null() => "",

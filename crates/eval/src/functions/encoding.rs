@@ -3,7 +3,7 @@ use std::io::Read;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
-use value::MAX_SIZE;
+use value::MAX_TEXT;
 
 use super::charset::Charset;
 use super::{Context, gzip};
@@ -26,8 +26,8 @@ crate::functions! {
     fn base64gunzip(base64: &str) -> Result<String> {
         let mut bytes = Vec::new();
         let compressed = decode_base64(base64)?;
-        let read = flate2::bufread::MultiGzDecoder::new(&*compressed).take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes);
-        Error::check_size(read.map_err(|error| Error::argument(0, format!("it does not hold gzip data: {error}")))?)?;
+        let read = flate2::bufread::MultiGzDecoder::new(&*compressed).take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes);
+        Error::check_length(read.map_err(|error| Error::argument(0, format!("it does not hold gzip data: {error}")))?)?;
         into_text(bytes)
     }
 

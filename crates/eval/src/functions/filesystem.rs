@@ -1,6 +1,7 @@
 use std::io;
 use std::sync::Arc;
 
+use diag::Diagnostics;
 use paths::AbsPath;
 use pattern::{Glob, GlobDialect};
 use value::{SmolStr, Type, Value};
@@ -9,6 +10,7 @@ use super::encoding::encode_base64;
 use super::{Context, Dialect};
 use crate::FileKind;
 use crate::function::{Error, Result};
+use crate::limits::{self, DEEP, MAX_DEEP_DIRS};
 
 crate::functions! {
     pub(super) static FUNCTIONS for Context<'_>;
@@ -35,6 +37,7 @@ crate::functions! {
     #[effect(Reads)]
     fn file(&context, path: &str) -> Result<SmolStr> {
         let bytes = read(context, path)?;
+        Error::check_length(bytes.len())?;
         let decode = || str::from_utf8(&bytes).ok().and_then(|text| Value::from(text).as_text().cloned());
         let text = context.files.derived("file", &locate(context, path)?, &bytes, &decode);
         text.map_or_else(|| as_text(&bytes, path).map(SmolStr::from), Ok)
@@ -134,9 +137,13 @@ pub fn find_files(&Context { files, dialect, .. }: &Context, glob: &Glob) -> Res
         return Ok(Vec::from_iter(matches!(files.kind(&path), Ok(Some(FileKind::File))).then_some(path)));
     }
     let (mut found, mut pending) = (Vec::new(), vec![absolute(glob.base_dir())?]);
-    // Links that form cycles multiply the paths, so those that are kept count towards the size limit.
-    let mut size = 0;
+    let depth = |dir: &str| dir.matches('/').count();
+    let (mut size, mut deep_dirs) = (0, 0);
     while let Some(dir) = pending.pop() {
+        deep_dirs += usize::from(depth(dir.as_str()) > depth(glob.base_dir()) + DEEP);
+        if deep_dirs > MAX_DEEP_DIRS {
+            return Err(Diagnostics::from(limits::too_branched(glob.base_dir())).into());
+        }
         for (name, kind) in files.list(&dir).unwrap_or_default().iter() {
             let path = dir.join(name);
             let kept = match kind {

@@ -30,6 +30,8 @@ crate::functions! {
         }
         let cost = match cost {
             Some(32..) => return Err(Error::argument(1, "it must be at most 31")),
+            // Each doubles the time, and this one takes ten seconds.
+            Some(17..) => return Err(Error::TooLong),
             Some(cost @ 4..) => cost as u32,
             _ => 10,
         };

@@ -31,6 +31,7 @@ use value::Value;
 pub use self::filesystem::find_files;
 use crate::Files;
 use crate::function::{Effect, Function, Result, unknown_function};
+use crate::limits::Steps;
 
 pub type Standard = Function<fn(&Context<'_>, &[Value]) -> Result<Value>>;
 
@@ -88,12 +89,14 @@ pub struct Context<'a> {
     pub dialect: Dialect,
     pub files: &'a dyn Files,
     /// How many templates are being rendered around this call.
-    pub(crate) template_depth: usize,
+    template_depth: usize,
+    /// The work of those templates.
+    steps: Option<&'a Steps>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(dialect: Dialect, files: &'a dyn Files) -> Self {
-        Self { dialect, files, template_depth: 0 }
+        Self { dialect, files, template_depth: 0, steps: None }
     }
 
     /// Finds the function and calls it.

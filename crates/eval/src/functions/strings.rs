@@ -20,7 +20,7 @@ crate::functions! {
     /// Puts `spaces` spaces at the start of every line but the first.
     fn indent(spaces: i64, text: &str) -> Result<String> {
         let spaces = usize::try_from(spaces).map_err(|_| Error::argument(0, "it must not be negative"))?;
-        Error::check_size(spaces)?;
+        Error::check_length(spaces)?;
         replace_text(text, "\n", &["\n", &" ".repeat(spaces)].concat())
     }
 
@@ -28,7 +28,8 @@ crate::functions! {
     fn join(separator: &str, list: Vec<&str>, more: Rest<Vec<&str>>) -> Result<String> {
         let mut texts = list;
         texts.extend(more.iter().flatten());
-        Error::check_size(separator.len().saturating_mul(texts.len().saturating_sub(1)))?;
+        let separators = separator.len().saturating_mul(texts.len().saturating_sub(1));
+        Error::check_length(texts.iter().map(|text| text.len()).fold(separators, usize::saturating_add))?;
         Ok(texts.join(separator))
     }
 
@@ -44,7 +45,7 @@ crate::functions! {
             return replace_text(text, search, replacement);
         };
         let regex = context.files.regexes().get(pattern).map_err(|error| Error::argument(1, error))?;
-        regex.replace_all(text, replacement, value::MAX_SIZE).ok_or(Error::TooLarge)
+        regex.replace_all(text, replacement, value::MAX_TEXT).ok_or(Error::TooLarge)
     }
 
     /// Cuts `text` at every `separator`. An empty separator cuts between all code points.
@@ -128,7 +129,7 @@ pub(super) fn first_characters(text: &str, count: usize) -> &str {
 
 fn replace_text(text: &str, search: &str, replacement: &str) -> Result<String> {
     if replacement.len() > search.len() {
-        Error::check_size(text.matches(search).count().saturating_mul(replacement.len()))?;
+        Error::check_length(text.matches(search).count().saturating_mul(replacement.len()))?;
     }
     Ok(text.replace(search, replacement))
 }

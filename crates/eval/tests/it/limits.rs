@@ -72,6 +72,31 @@ fn runaway_text_is_refused_before_it_is_built() {
 }
 
 #[test]
+fn large_parts_are_refused_before_all_are_built() {
+    let parts = [r#"format("%40000000s", "")"#; 100].join(", ");
+    check_refused(&format!("length(coalesce({parts}))"), "The value is too large");
+    check_refused("[for a in range(1000) : [for b in range(1000) : 1e19000][*]]", "The value is too large");
+}
+
+#[test]
+fn work_is_counted_in_functions_and_across_templates() {
+    let long = r#"format("%10000000s", "")"#;
+    let forks = r#"[for t in ["%%{ for i in slice([1, 2], 0, min(n, 2)) }$${templatestring(t, {t = t, n = n - 1})}%%{ endfor }${format("$${\"\" /* %100000s */}", "")}"] : templatestring(t, {t = t, n = 60})]"#;
+    for source in [
+        format!(r#"[for long in [{long}] : [for i in range(1000) : startswith(long, "a")]]"#),
+        forks.to_owned(),
+        r#"try(bcrypt("a", 31), "")"#.to_owned(),
+    ] {
+        check_refused(&source, "The expression takes too much work");
+    }
+}
+
+#[test]
+fn deep_json_is_not_a_failure_to_fall_back_from() {
+    check_refused(&format!(r#"try(jsondecode("{}"), 1)"#, "[".repeat(1000)), "The value is nested too deeply");
+}
+
+#[test]
 fn a_gzip_bomb_is_refused() {
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     member.write_all(&vec![b' '; 1 << 20]).unwrap();

@@ -49,8 +49,8 @@ fn excerpt(place: &Place, highlight: Style, out: &mut String) {
         let text = line.trim_end_matches(['\r', '\n']);
         let within = |offset: u32| text.floor_char_boundary((offset as usize).saturating_sub(start));
         let (from, to) = (within(span.start), within(span.end));
-        let _ =
-            writeln!(out, "{number:4}: {}{highlight}{}{highlight:#}{}", &text[..from], &text[from..to], &text[to..]);
+        let [before, culprit, after] = [&text[..from], &text[from..to], &text[to..]].map(|it| diag::shorten(it.into()));
+        let _ = writeln!(out, "{number:4}: {before}{highlight}{culprit}{highlight:#}{after}");
         start += line.len();
     }
 }

@@ -1,9 +1,10 @@
 use std::sync::Arc;
-use std::{env, fs, io};
+use std::{env, io};
 
-use diag::Sources;
+use diag::{Diagnostics, Sources};
 use eval::{FileKind, Files, Listing, RegexCache};
 use paths::AbsPath;
+use syntax::Expr;
 
 use crate::{Loader, Root};
 
@@ -28,7 +29,7 @@ impl Files for RootFiles<'_> {
     }
 
     fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
-        fs::read(path).map(Arc::from)
+        Ok(disk::read_file(path.as_path())?.0.into())
     }
 
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
@@ -45,5 +46,13 @@ impl Files for RootFiles<'_> {
 
     fn regexes(&self) -> &RegexCache {
         &self.loader.regexes
+    }
+
+    fn template(
+        &self,
+        path: &AbsPath,
+        parse: &dyn Fn() -> Result<Arc<Expr>, Diagnostics>,
+    ) -> Result<Arc<Expr>, Diagnostics> {
+        self.loader.templates.once(path, parse)
     }
 }

@@ -9,7 +9,7 @@ use std::cell::{Cell, OnceCell};
 use diag::{Diagnostic, Diagnostics, Span};
 use eval::function::Effect;
 use eval::functions::{self, Context, Dialect};
-use eval::{Resolved, Scope};
+use eval::{Holdings, Resolved, Scope};
 use syntax::{Call, Expr, Reference};
 use value::{Marks, SmolStr, Type, Unknown, Value};
 
@@ -33,6 +33,7 @@ pub struct Evaluator<'a> {
     calls: Vec<Value>,
     variables: Vec<OnceCell<Result<Value, Diagnostics>>>,
     locals: Vec<LazyLocal>,
+    holdings: Holdings,
     is_lenient: bool,
 }
 
@@ -75,7 +76,16 @@ impl<'a> Evaluator<'a> {
     fn new(files: RootFiles<'a>, module: &'a Module, inputs: Inputs<'a>) -> Self {
         let variables = vec![OnceCell::new(); module.variables.len()];
         let locals = module.locals.iter().map(|_| LazyLocal::default()).collect();
-        Self { module, files, inputs, calls: Vec::new(), variables, locals, is_lenient: false }
+        Self {
+            module,
+            files,
+            inputs,
+            calls: Vec::new(),
+            variables,
+            locals,
+            holdings: Holdings::default(),
+            is_lenient: false,
+        }
     }
 
     /// Tells what each call's outputs are: an object for one instance, or `None` when nothing is known of them.
@@ -103,7 +113,8 @@ impl<'a> Evaluator<'a> {
         if result.get().is_none() && started.replace(true) {
             return Some(Err(Diagnostic::error(format!("`local.{name}` depends on itself"), local.span()).into()));
         }
-        Some(result.get_or_init(|| self.evaluate(&local.attribute().value, &Bindings::default())).clone())
+        let evaluate = || self.evaluate(&local.attribute().value, &Bindings::default());
+        Some(result.get_or_init(|| self.holdings.keep(local.span(), evaluate)).clone())
     }
 
     /// What the `validation` blocks of `variable` say against `value`, which it has [accepted](Variable::accept) and

@@ -8,7 +8,7 @@ mod withdraw;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use diag::{Diagnostic, Diagnostics};
 use parking_lot::Mutex;
@@ -22,6 +22,10 @@ use crate::{Error, Level, Runner};
 
 /// How many stacks may lie inside one another.
 const MAX_NESTING: usize = 50;
+
+/// How many stacks may lie inside more than [`DEEP`] others. Each level can multiply them.
+const MAX_DEEP_STACKS: usize = 500;
+const DEEP: usize = 5;
 
 /// Directories that hold no unit and no stack.
 const NEVER_ENTERED: [&str; 3] = [".git", ".terraform", CACHE_DIR];
@@ -49,14 +53,15 @@ struct Generation<'a> {
     errors: Mutex<BTreeMap<AbsPath, Diagnostics>>,
     /// Set when stacks nest without end, since each may hold several others.
     is_abandoned: AtomicBool,
+    deep_stacks: AtomicUsize,
 }
 
 impl Runner<'_> {
     /// Brings the generated files of the selected stacks up to date, on rayon's threads. Tells whether there was any
     /// stack. A mistake in one does not stop the others.
     pub fn generate_stacks(&self, selection: &StackSelection<'_>) -> Result<bool, Error> {
-        let (placed, reported, errors, is_abandoned) = Default::default();
-        let generation = Generation { runner: self, selection, placed, reported, errors, is_abandoned };
+        let (placed, reported, errors, is_abandoned, deep_stacks) = Default::default();
+        let generation = Generation { runner: self, selection, placed, reported, errors, is_abandoned, deep_stacks };
         generation.visit(selection.top);
         self.interrupts.check()?;
         let errors: Diagnostics = generation.errors.into_inner().into_values().flatten().collect();
@@ -154,6 +159,8 @@ impl Generation<'_> {
             format!("The stack `{}` contains itself", component.name)
         } else if around.len() >= MAX_NESTING {
             format!("Stacks are nested more than {MAX_NESTING} deep")
+        } else if around.len() > DEEP && self.deep_stacks.fetch_add(1, Ordering::Relaxed) >= MAX_DEEP_STACKS {
+            format!("More than {MAX_DEEP_STACKS} stacks are nested more than {DEEP} deep")
         } else {
             return Ok(());
         };

@@ -12,6 +12,9 @@ use super::LOCK_FILE;
 use crate::Error;
 use crate::files::{self, At, Fingerprint};
 
+/// How many links to directories one copy may follow. Those that lead to one another multiply the files.
+const MAX_LINKS: usize = 5000;
+
 pub(crate) struct Listing {
     pub root: AbsPath,
     /// Relative to `root`. A directory comes before what is in it.
@@ -62,12 +65,20 @@ enum Within {
     Included,
 }
 
+/// The links to directories that a listing has followed.
+#[derive(Default)]
+struct Links {
+    /// Of those that led to the current directory.
+    targets: Vec<PathBuf>,
+    count: usize,
+}
+
 impl Listing {
     /// A directory of the user's: without names that start with a dot, unless they are included, and with links
     /// followed.
     pub(crate) fn of_local(root: &AbsPath, selection: &Selection) -> Result<Self, Error> {
         let mut listing = Self { root: root.clone(), entries: Vec::new() };
-        listing.select("", selection.start, selection, &mut Vec::new())?;
+        listing.select("", selection.start, selection, &mut Links::default())?;
         Ok(listing)
     }
 
@@ -84,14 +95,7 @@ impl Listing {
         Ok(Self { root: root.clone(), entries })
     }
 
-    /// `followed` holds the targets of the links that led here.
-    fn select(
-        &mut self,
-        prefix: &str,
-        within: Within,
-        selection: &Selection,
-        followed: &mut Vec<PathBuf>,
-    ) -> Result<(), Error> {
+    fn select(&mut self, prefix: &str, within: Within, selection: &Selection, links: &mut Links) -> Result<(), Error> {
         let dir = self.root.join(prefix);
         let mut excluded: Option<String> = None;
         for (name, kind) in files::list(&dir)? {
@@ -126,17 +130,23 @@ impl Listing {
             let is_dir = metadata.is_dir();
             let target =
                 (is_dir && kind.is_symlink()).then(|| fs::canonicalize(&path).at("follow", &path)).transpose()?;
-            if target.as_ref().is_some_and(|target| followed.contains(target) || dir.as_path().starts_with(target)) {
+            if target.as_ref().is_some_and(|target| links.targets.contains(target) || dir.as_path().starts_with(target))
+            {
                 continue;
             }
             if here != Within::Hidden && (is_dir || metadata.is_file()) {
                 self.entries.push((relative.clone(), metadata));
             }
             if is_dir {
-                let depth = followed.len();
-                followed.extend(target);
-                self.select(&format!("{relative}/"), here, selection, followed)?;
-                followed.truncate(depth);
+                links.count += usize::from(target.is_some());
+                if links.count > MAX_LINKS {
+                    let error = Diagnostic::error(format!("{} has too many links to directories", self.root), None);
+                    return Err(error.help(format!("A copy follows at most {MAX_LINKS}.")).into());
+                }
+                let depth = links.targets.len();
+                links.targets.extend(target);
+                self.select(&format!("{relative}/"), here, selection, links)?;
+                links.targets.truncate(depth);
             }
         }
         Ok(())

@@ -102,6 +102,15 @@ fn a_size_past_the_limit_is_refused_before_it_is_written() {
 }
 
 #[test]
+fn huge_and_deep_names_are_refused() {
+    let name = entry("name", EntryType::GNULongName, 1 << 30, &"a".repeat(2 << 20));
+    check("m.tar", &name, "it cannot be unpacked as tar: a file's header is larger than the limit");
+    check("m.zip", &zip(&[(&"a/".repeat(101), "")]), "it exceeds the limit of 100 levels");
+    let large = entry("large", EntryType::Regular, 2 << 20, &"a".repeat(2 << 20));
+    check("m.tar", &[large, file("file")].concat(), "packed");
+}
+
+#[test]
 fn subdirectories_and_globs() {
     let archive = zip(&[("m-1.0/a/file", "a"), ("m-1.0/b/file", "b"), ("README", "")]);
     check("m.zip//*/a", &archive, "a");

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 
 use self::reader::{Json, JsonString, Node, Property};
 use crate::ast::{Attribute, Block, Body, Expr, ExprKind, Label, Name, ObjectItem, ObjectKey};
+use crate::limits;
 use crate::parser::{self, Origin};
 use crate::text::normalize;
 
 pub fn parse_json(file: &SourceFile, schema: &JsonSchema<'_>) -> (Body, Diagnostics) {
-    parser::within_size_limit(file, Body::default, || {
+    limits::within_limits(file, Body::default, || {
         let span = Span { file: file.id, start: 0, end: file.text.len() as u32 };
         let mut lowering = Lowering { diagnostics: Vec::new() };
         match reader::read(file) {

@@ -6,6 +6,7 @@ use diag::{Diagnostic, SourceFile, Span};
 
 use crate::ast::MAX_DEPTH;
 use crate::lexer::BOM;
+use crate::limits::{MAX_TOKENS, too_many_tokens};
 use crate::parser::too_deep;
 use crate::text::hexadecimal;
 
@@ -37,7 +38,7 @@ type Read<T> = Result<T, Box<Diagnostic>>;
 
 /// Stops at the first mistake: without sure brackets, the schema cannot tell what the rest is.
 pub(super) fn read(file: &SourceFile) -> Read<Node<'_>> {
-    let mut reader = Reader { file, offset: if file.text.starts_with(BOM) { BOM.len_utf8() } else { 0 } };
+    let mut reader = Reader { file, tokens: 0, offset: if file.text.starts_with(BOM) { BOM.len_utf8() } else { 0 } };
     let root = reader.node(1)?;
     if reader.peek().is_some() { Err(reader.unexpected("the end of the file")) } else { Ok(root) }
 }
@@ -45,13 +46,16 @@ pub(super) fn read(file: &SourceFile) -> Read<Node<'_>> {
 struct Reader<'a> {
     file: &'a SourceFile,
     offset: usize,
+    tokens: usize,
 }
 
 impl<'a> Reader<'a> {
     fn node(&mut self, depth: usize) -> Read<Node<'a>> {
         let first = self.peek();
         let start = self.offset;
+        self.tokens += 2;
         let value = match first {
+            _ if self.tokens > MAX_TOKENS => return Err(Box::new(too_many_tokens(self.span_from(start)))),
             _ if depth > MAX_DEPTH => return Err(Box::new(too_deep(self.span_from(start)))),
             Some(b'"') => Json::String(self.string()?),
             Some(b'[') => Json::Array(self.items(b']', |reader| reader.node(depth + 1))?),

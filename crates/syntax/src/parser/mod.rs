@@ -14,16 +14,14 @@ pub(crate) use self::body::drop_repeated;
 pub(crate) use self::expression::number;
 pub(crate) use self::recovery::too_deep;
 use crate::ast::{Body, Expr, ExprKind, MAX_DEPTH, Name};
-use crate::lexer::{tokenize, tokenize_template};
+use crate::lexer::{Mode, tokenize_up_to};
+use crate::limits::{MAX_TOKENS, too_many_tokens, within_limits};
 use crate::token::{Token, TokenKind};
-
-/// In bytes. A span cannot point further.
-pub const MAX_FILE_SIZE: usize = u32::MAX as usize;
 
 /// Parses a configuration file. Line ends in its heredocs become `\n`, however the file was saved.
 pub fn parse(file: &SourceFile) -> (Body, Diagnostics) {
-    within_size_limit(file, Body::default, || {
-        let mut parser = Parser::new(&file.text, tokenize(&file.text), Origin::of(file), Newlines::Significant);
+    within_limits(file, Body::default, || {
+        let mut parser = Parser::new(&file.text, Mode::Code, Origin::of(file), Newlines::Significant);
         parser.keeps_carriage_returns = false;
         let body = parser.body(TokenKind::End, parser.span(0, file.text.len() as u32));
         parser.reject_comment_that_hides_the_file();
@@ -33,16 +31,16 @@ pub fn parse(file: &SourceFile) -> (Body, Diagnostics) {
 
 /// Parses one expression, which may run over several lines.
 pub fn parse_expression(file: &SourceFile) -> (Expr, Diagnostics) {
-    within_size_limit(file, || error_node(Span::default()), || expression_at(&file.text, Origin::of(file), 0))
+    within_limits(file, || error_node(Span::default()), || expression_at(&file.text, Origin::of(file), 0))
 }
 
 /// Parses a template that stands alone, as `templatefile` reads it.
 pub fn parse_template(file: &SourceFile) -> (Expr, Diagnostics) {
-    within_size_limit(file, || error_node(Span::default()), || template_at(&file.text, Origin::of(file), 0))
+    within_limits(file, || error_node(Span::default()), || template_at(&file.text, Origin::of(file), 0))
 }
 
 pub(crate) fn expression_at(text: &str, origin: Origin<'_>, depth: usize) -> (Expr, Diagnostics) {
-    Parser::new(text, tokenize(text), origin, Newlines::Ignored).whole(depth, |parser| {
+    Parser::new(text, Mode::Code, origin, Newlines::Ignored).whole(depth, |parser| {
         let expr = parser.expression()?;
         parser.expect(TokenKind::End, "the end of the expression")?;
         Ok(expr)
@@ -50,24 +48,13 @@ pub(crate) fn expression_at(text: &str, origin: Origin<'_>, depth: usize) -> (Ex
 }
 
 pub(crate) fn template_at(text: &str, origin: Origin<'_>, depth: usize) -> (Expr, Diagnostics) {
-    Parser::new(text, tokenize_template(text), origin, Newlines::Ignored)
+    Parser::new(text, Mode::Standalone, origin, Newlines::Ignored)
         .whole(depth, |parser| parser.nested(Parser::standalone_template))
-}
-
-pub(crate) fn within_size_limit<T>(
-    file: &SourceFile,
-    empty: impl FnOnce() -> T,
-    parse: impl FnOnce() -> (T, Diagnostics),
-) -> (T, Diagnostics) {
-    if file.text.len() <= MAX_FILE_SIZE {
-        return parse();
-    }
-    (empty(), Diagnostic::error(format!("{} is too large", file.name), None).help("The limit is 4 GiB.").into())
 }
 
 pub(crate) fn in_source_order(mut diagnostics: Vec<Diagnostic>) -> Diagnostics {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    diagnostics.into_iter().collect()
+    Diagnostics::from_iter(diagnostics).abridged()
 }
 
 fn error_node(span: Span) -> Expr {
@@ -126,7 +113,8 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, tokens: Vec<Token>, origin: Origin<'a>, newlines: Newlines) -> Self {
+    fn new(text: &'a str, mode: Mode<'a>, origin: Origin<'a>, newlines: Newlines) -> Self {
+        let tokens = tokenize_up_to(MAX_TOKENS, text, mode);
         let mut parser = Self {
             text,
             origin,
@@ -141,6 +129,11 @@ impl<'a> Parser<'a> {
             quiet_until: None,
             is_balanced: OnceCell::new(),
         };
+        if let Some(&surplus) = parser.tokens.get(MAX_TOKENS).filter(|token| token.kind != TokenKind::End) {
+            parser.diagnostics.push(too_many_tokens(parser.span_of(surplus)));
+            parser.tokens.drain(..parser.tokens.len() - 1);
+            parser.quiet_until = Some(usize::MAX);
+        }
         parser.position = parser.skip_from(0, newlines);
         parser
     }

@@ -51,6 +51,19 @@ fn left_operands_count_towards_the_limit() {
 }
 
 #[test]
+fn a_file_of_too_many_tokens_is_one_error() {
+    check(&"\n".repeat(4_000_001), &["The file is too long"]);
+    let json = format!("[{}1]", "1,".repeat(2_000_000));
+    assert_eq!(parse_json(&file(&json), &JsonSchema::ATTRIBUTES).1[0].summary, "The file is too long");
+}
+
+#[test]
+fn one_huge_name_does_not_push_every_line_out() {
+    let text = format!("{} = 1\n{}", "a".repeat(10_000), "b = 1\n".repeat(1000));
+    assert_eq!(format(&text), text);
+}
+
+#[test]
 fn chains_have_no_limit() {
     for link in [" || a.b == 1", " - 1", ".a", "[b]", ".*.a[0]"] {
         let text = format!("a = x{}", link.repeat(20_000));

@@ -143,7 +143,7 @@ impl Check {
 }
 
 fn report_of(faults: Diagnostics, unchecked_calls: Diagnostics) -> Report {
-    let faults = faults.into_iter().map(|fault| INVALID_MODULE.adopt(fault));
+    let faults = faults.abridged().into_iter().map(|fault| INVALID_MODULE.adopt(fault));
     let findings = faults.chain(unchecked_calls.into_iter().map(|call| UNCHECKED_MODULE.adopt(call))).collect();
     Report { findings, ..Report::default() }
 }

@@ -3,11 +3,11 @@
 mod diff;
 mod files;
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::{fs, io};
 
 use clap::Args;
 use diag::{Diagnostic, Diagnostics, SourceFile};
@@ -90,7 +90,8 @@ impl HclFmt {
     }
 
     fn format_file(&self, path: &Path, session: &Session) -> Result<Option<Change>, Diagnostics> {
-        let change = format(&path.to_string_lossy(), fs::read(path).and_then(diag::into_text), session)?;
+        let change =
+            format(&path.to_string_lossy(), disk::read_file_or_stream(path).and_then(diag::into_text), session)?;
         if *change.file.text == change.formatted {
             return Ok(None);
         }

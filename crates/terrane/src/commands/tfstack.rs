@@ -3,7 +3,6 @@
 mod graph;
 mod migrate;
 
-use std::fs;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -83,7 +82,7 @@ impl Show {
     fn run(self, session: &Session) -> Outcome {
         let path = session.working_dir.join(&self.file);
         let unreadable = |cause: &dyn std::error::Error| failure(format!("Cannot read {path}: {cause}"));
-        let bytes = fs::read(&path).map_err(|error| unreadable(&error))?;
+        let (bytes, _) = disk::read_file(path.as_path()).map_err(|error| unreadable(&error))?;
         let detail = if self.attributes { Detail::Attributes } else { Detail::Id };
         session.print(tfstack::describe(&bytes, detail).map_err(|error| unreadable(&error))?);
         Ok(ExitCode::SUCCESS)

@@ -85,7 +85,7 @@ impl FilterFlags {
         for (named, default, excludes) in files.into_iter().filter(|&(.., excludes)| excludes || !self.no_filters_file)
         {
             let path = session.working_dir.join(named.as_deref().unwrap_or(default));
-            match std::fs::read(&path).and_then(diag::into_text) {
+            match disk::read_file_or_stream(path.as_path()).and_then(diag::into_text) {
                 Ok(text) => drop(errors.absorb(filters.add_file(&path, &text, excludes, &session.sources))),
                 // A misspelt name would otherwise select everything.
                 Err(error) if error.kind() == ErrorKind::NotFound && path.name() == default => {}

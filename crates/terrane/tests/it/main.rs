@@ -14,6 +14,7 @@ mod filters;
 mod get;
 mod harness;
 mod hcl_fmt;
+mod limits;
 mod lint;
 mod listing;
 mod live;

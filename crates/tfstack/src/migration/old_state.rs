@@ -124,6 +124,10 @@ impl<'a> Instance<'a> {
         if deposed.as_ref().is_some_and(|key| key.len() != 8 || !key.bytes().all(|digit| digit.is_ascii_hexdigit())) {
             return Err("has a deposed key that is not eight hexadecimal digits");
         }
+        let attributes = self.attributes.ok_or("has its attributes in an old format, so it must be refreshed first")?;
+        if value::json::parse(attributes.get()).is_err() {
+            return Err("has attributes that are too deep, too large or at odds with each other");
+        }
         Ok(Object {
             address: ResourceAddress { key: self.index_key, ..resource },
             deposed,
@@ -133,10 +137,7 @@ impl<'a> Instance<'a> {
                 Some(_) => return Err("has an unknown status"),
             },
             schema_version: self.schema_version,
-            attributes: self
-                .attributes
-                .ok_or("has its attributes in an old format, so it must be refreshed first")?
-                .get(),
+            attributes: attributes.get(),
             sensitive: self.sensitive_attributes.unwrap_or_default(),
             private: BASE64_STANDARD
                 .decode(self.private.unwrap_or_default())

@@ -68,6 +68,14 @@ component.many["a,\"b"].cloud_box.plain (deposed 00c0ffee) = {"#;
 }
 
 #[test]
+fn attributes_that_could_not_be_read_back_are_refused() {
+    let deep =
+        state(&[resource("", "plain", Value::Null, "ID")]).replace("\"ID\"", &("[".repeat(300) + &"]".repeat(300)));
+    let refusal = OldState::parse(&deep, "state").err().unwrap();
+    assert!(refusal.help.unwrap().contains("cloud_box.plain has attributes that are too deep"));
+}
+
+#[test]
 fn show_hides_a_copied_number_and_by_default_what_is_not_marked() {
     let mut plain = resource("", "plain", Value::Null, "");
     plain["instances"][0] = json!({

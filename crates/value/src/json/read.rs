@@ -2,13 +2,19 @@
 
 use smol_str::SmolStr;
 
-use crate::{ConvertError, Entry, MAX_DEPTH, Number, Value};
+use crate::{ConvertError, Entry, MAX_DEPTH, MAX_SIZE, Number, Value};
+
+const MAX_VALUES: usize = MAX_SIZE / Value::BASE_SIZE;
 
 /// Why a text is not the JSON that was wanted. It quotes nothing of the text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
     #[error("invalid JSON at line {line}, column {column}: {reason}")]
     Syntax { line: usize, column: usize, reason: String },
+    #[error("the JSON is nested more than {MAX_DEPTH} deep")]
+    TooDeep,
+    #[error("the JSON holds more than {MAX_VALUES} values")]
+    TooLarge,
     #[error("the JSON does not describe a type")]
     NotAType,
     #[error("the JSON does not match its type: {0}")]
@@ -26,7 +32,7 @@ pub fn decode(text: &str) -> Result<Value, ReadError> {
 }
 
 fn parse_until(text: &str, stops: &[u8]) -> Result<Value, ReadError> {
-    let mut reader = Reader { text, offset: 0 };
+    let mut reader = Reader { text, offset: 0, values: 0 };
     let value = reader.value(0)?;
     match reader.peek_token() {
         Some(next) if !stops.contains(&next) => Err(reader.error("more text follows the value")),
@@ -37,12 +43,15 @@ fn parse_until(text: &str, stops: &[u8]) -> Result<Value, ReadError> {
 struct Reader<'a> {
     text: &'a str,
     offset: usize,
+    values: usize,
 }
 
 impl Reader<'_> {
     fn value(&mut self, depth: usize) -> Result<Value, ReadError> {
+        self.values += 1;
         match self.peek_token() {
-            Some(b'[' | b'{') if depth == MAX_DEPTH => Err(self.error(format!("nested more than {MAX_DEPTH} deep"))),
+            _ if self.values > MAX_VALUES => Err(ReadError::TooLarge),
+            Some(b'[' | b'{') if depth == MAX_DEPTH => Err(ReadError::TooDeep),
             Some(b'[') => self.sequence("]", |reader| reader.value(depth + 1)).map(Value::tuple),
             Some(b'{') => self.object(depth),
             Some(b'"') => self.string().map(Value::from),

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use crate::{Kind, Number, Value};
+use crate::{Kind, MAX_SIZE, Number, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -16,6 +16,8 @@ pub enum WriteError {
     Unknown,
     #[error("an infinite number cannot be written as JSON")]
     Infinite,
+    #[error("the JSON would be larger than the limit of {} MiB", MAX_SIZE >> 20)]
+    TooLarge,
 }
 
 /// [`write`] in the exact style.
@@ -57,7 +59,7 @@ pub fn write(value: &Value, style: Style, out: &mut String) -> Result<(), WriteE
             out.push('}');
         }
     }
-    Ok(())
+    if out.len() > MAX_SIZE { Err(WriteError::TooLarge) } else { Ok(()) }
 }
 
 fn write_number(number: &Number, style: Style, out: &mut String) -> Result<(), WriteError> {

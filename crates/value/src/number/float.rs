@@ -97,7 +97,7 @@ impl Float {
     }
 
     /// The number is below two to this power.
-    fn magnitude(&self) -> i64 {
+    pub(super) fn magnitude(&self) -> i64 {
         self.exponent + i64::from(self.bits())
     }
 

@@ -50,6 +50,14 @@ impl Number {
     pub const INFINITY: Self = Self(Repr::Infinite { negative: false });
     pub const NEGATIVE_INFINITY: Self = Self(Repr::Infinite { negative: true });
 
+    /// About how many digits its exponent stands for, since a number is printed without one.
+    pub(crate) fn zeros(&self) -> usize {
+        match &self.0 {
+            Repr::Big(float) => float.magnitude().unsigned_abs() as usize * 3 / 10,
+            _ => 0,
+        }
+    }
+
     /// With a double's 53 bits. NaN is an error.
     pub fn from_f64(value: f64) -> Result {
         match value {

@@ -71,7 +71,7 @@ fn fill(template: &str, values: &[&Value]) -> Result<String> {
         let index = verb.index.unwrap_or(next);
         let missing = || Error::new(format!("the template needs value {}, but there are {}", index + 1, values.len()));
         let value = values.get(index).ok_or_else(missing)?;
-        Error::check_size(text.len().saturating_add(verb.least_size()))?;
+        Error::check_length(text.len().saturating_add(verb.least_size()))?;
         let written = &after[..after.len() - rest.len()];
         verb.write(value, &mut text)
             .map_err(|reason| Error::argument(index + 1, format!("for `%{written}`, {reason}")))?;

@@ -28,7 +28,7 @@ pub(crate) fn decode(text: &str) -> Result<Value> {
         }
     }
     let input = Scanner::new(&text);
-    Decoder { input, anchors: FxHashMap::default(), tag_prefixes: Vec::new(), depth: 0, aliased_size: 0 }.document()
+    Decoder { input, anchors: FxHashMap::default(), tag_prefixes: Vec::new(), depth: 0, size: 0 }.document()
 }
 
 struct Decoder<'a> {
@@ -37,7 +37,8 @@ struct Decoder<'a> {
     anchors: FxHashMap<&'a str, Option<Value>>,
     tag_prefixes: Vec<(&'a str, &'a str)>,
     depth: usize,
-    aliased_size: usize,
+    /// That of the aliases, and the least for each other value.
+    size: usize,
 }
 
 /// The anchor and the tag that may come before a node.
@@ -293,8 +294,7 @@ impl<'a> Decoder<'a> {
             Some(None) => return self.input.fail(format!("*{name} is used inside the value that it names")),
             None => return self.input.fail(format!("no anchor &{name} comes before")),
         };
-        self.aliased_size += value.size();
-        Error::check_size(self.aliased_size)?;
+        self.grow(value.size())?;
         self.check_depth(value.depth())?;
         Ok(value)
     }
@@ -321,7 +321,13 @@ impl<'a> Decoder<'a> {
         if self.depth + more > MAX_DEPTH { Err(Error::TooDeep) } else { Ok(()) }
     }
 
+    fn grow(&mut self, size: usize) -> Result<()> {
+        self.size += size;
+        Error::check_size(self.size)
+    }
+
     fn value(&mut self, node: Node<'a>) -> Result<Value> {
+        self.grow(Value::BASE_SIZE)?;
         match node {
             Node::Other(value) => Ok(value),
             Node::Scalar(Properties { anchor, tag }, text, style) => {

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use value::{Entry, Kind, MAX_SIZE, Value};
+use value::{Entry, Kind, MAX_TEXT, Value};
 
 use super::ESCAPES;
 
@@ -20,7 +20,7 @@ pub(crate) fn encode(value: &Value) -> Option<String> {
     if matches!(value.kind(), Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
         writer.write("...\n");
     }
-    (writer.text.len() <= MAX_SIZE).then_some(writer.text)
+    (writer.text.len() <= MAX_TEXT).then_some(writer.text)
 }
 
 struct Writer {
@@ -136,7 +136,7 @@ impl Writer {
         if self.column > 0 {
             self.text.push('\n');
         }
-        if self.text.len() <= MAX_SIZE {
+        if self.text.len() <= MAX_TEXT {
             self.text.extend(repeat_n(' ', indent));
         }
         self.column = indent;

@@ -121,7 +121,7 @@ impl Migrate {
 fn read_state(name: &str, workspace: &Workspace, runner: &Runner) -> Result<String, Diagnostics> {
     let path = workspace.repository.config_file(&workspace.session.working_dir.join(name));
     if !path.name().ends_with(".hcl") && path.name() != unit::UNIT_JSON_FILE {
-        return fs::read(&path).and_then(diag::into_text).map_err(|error| module::unreadable(&path, &error));
+        return module::read_text(&path);
     }
     let pulled = runner.capture(&path, &Arguments::new(["state", "pull"])).map_err(Error::into_diagnostics)?;
     let text = String::from_utf8(pulled).map_err(failure)?;
