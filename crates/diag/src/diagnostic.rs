@@ -2,7 +2,7 @@ use std::ops::Deref;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Span, closest, mask};
+use crate::{Span, closest, redact};
 
 /// In bytes. A message may quote a name or a value of any length.
 const LONGEST_LINE: usize = 2000;
@@ -36,7 +36,7 @@ pub struct Related {
 
 impl Diagnostic {
     pub fn error(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        let summary = shorten(summary.into());
+        let summary = shorten(redact(&summary.into()));
         Self { severity: Severity::Error, summary, span: span.into(), related: Vec::new(), help: None }
     }
 
@@ -50,7 +50,7 @@ impl Diagnostic {
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(shorten(help.into()));
+        self.help = Some(shorten(redact(&help.into())));
         self
     }
 
@@ -63,7 +63,7 @@ impl Diagnostic {
     }
 }
 
-/// Leaves out the middle of each line that is too long to read.
+/// Leaves out the middle of each line that is too long to read. Hide secrets first: half an address does not show one.
 pub fn shorten(text: String) -> String {
     const KEPT: usize = 200;
     if text.len() <= LONGEST_LINE {
@@ -73,8 +73,6 @@ pub fn shorten(text: String) -> String {
         if line.len() <= LONGEST_LINE {
             return line.to_owned();
         }
-        // Half an address is no longer known to hold a password.
-        let line = mask(line);
         let (head, tail) = (line.floor_char_boundary(KEPT), line.ceil_char_boundary(line.len().saturating_sub(KEPT)));
         format!("{} … {}", &line[..head], &line[tail..])
     };

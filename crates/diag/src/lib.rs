@@ -9,7 +9,7 @@ mod text;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity, shorten};
 pub use render::{LONGEST_SNIPPET, Renderer};
-pub use secrets::{has_bare_password, has_unescaped_password, is_public_parameter, mask, redact};
+pub use secrets::{is_public_parameter, login_fault, mask, redact, redact_address};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
 pub use suggest::{Vocabulary, closest};
 pub use text::{as_text, into_text};

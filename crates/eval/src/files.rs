@@ -8,6 +8,7 @@ use syntax::Expr;
 use value::SmolStr;
 
 /// Everything outside their arguments that the standard functions can reach. An implementation may cache and record.
+/// By default the real files are read afresh each time.
 pub trait Files {
     /// Where the relative paths of `file` and its kin start.
     fn base_dir(&self) -> AbsPath;
@@ -15,15 +16,23 @@ pub trait Files {
     /// The process's working directory, where those of `abspath` start.
     fn current_dir(&self) -> io::Result<AbsPath>;
 
-    fn home_dir(&self) -> Option<AbsPath>;
+    fn home_dir(&self) -> Option<AbsPath> {
+        AbsPath::new(env::home_dir()?).ok()
+    }
 
-    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>>;
+    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
+        Ok(disk::read_file(path.as_path())?.0.into())
+    }
 
     /// Follows links. `None` when there is nothing at `path`.
-    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>>;
+    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
+        FileKind::at(path)
+    }
 
     /// The names in a directory, in any order, each with its [`kind`](Files::kind). A broken link is `Other`.
-    fn list(&self, dir: &AbsPath) -> io::Result<Listing>;
+    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
+        FileKind::within(dir).map(Listing::from)
+    }
 
     /// Where the text of a template is registered, for diagnostics to point into.
     fn sources(&self) -> &Sources;
@@ -100,7 +109,7 @@ impl From<fs::FileType> for FileKind {
     }
 }
 
-/// The real files, read afresh each time.
+/// The real files, as seen from one directory.
 pub struct Disk<'a> {
     pub base_dir: AbsPath,
     pub sources: &'a Sources,
@@ -114,22 +123,6 @@ impl Files for Disk<'_> {
 
     fn current_dir(&self) -> io::Result<AbsPath> {
         AbsPath::new(env::current_dir()?)
-    }
-
-    fn home_dir(&self) -> Option<AbsPath> {
-        AbsPath::new(env::home_dir()?).ok()
-    }
-
-    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
-        Ok(disk::read_file(path.as_path())?.0.into())
-    }
-
-    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
-        FileKind::at(path)
-    }
-
-    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
-        FileKind::within(dir).map(Listing::from)
     }
 
     fn sources(&self) -> &Sources {

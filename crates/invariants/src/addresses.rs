@@ -7,6 +7,7 @@ const PASSWORD: &str = "hunter2pw";
 /// No subdirectory leads out of its package, and a password is not shown, whatever follows the host.
 pub fn source(text: &str) {
     shown(text);
+    assert_eq!(diag::mask(text).len(), text.len());
     if let Ok(source) = Source::parse(text, &nowhere()) {
         assert!(!source.subdir.split('/').any(|name| name == ".."), "{source}");
     }

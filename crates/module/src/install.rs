@@ -13,6 +13,7 @@ use paths::AbsPath;
 use source::{Caller, FetchError, ModuleSource, Package, Store, find_subdir};
 
 use crate::file::unreadable;
+use crate::refusals::unsafe_package;
 use crate::{Calls, Loader, Located, Locator, Manifest, Request, Root, Target, Tree, data_dir};
 
 /// They wait for the network, so the count of cores is no guide.
@@ -123,7 +124,11 @@ impl Fetched {
 impl Origins<'_> {
     fn fetch(self, request: &Request<'_>) -> Result<(Fetched, Located), Diagnostic> {
         Fetched::of(request, self.store, self.caller).map_err(|cause| {
-            Diagnostic::error(format!("Cannot get {}", request.source), request.span).help(eval::sentence(cause))
+            let error = match cause {
+                FetchError::Escapes(_) | FetchError::TooLarge(_) => unsafe_package(request.source, request.span),
+                _ => Diagnostic::error(format!("Cannot get {}", request.source), request.span),
+            };
+            error.help(eval::sentence(cause))
         })
     }
 }

@@ -90,10 +90,8 @@ impl Job<'_> {
             self.bootstrap_if_asked(dir, &environment, true)?;
         }
         init.begin()?;
-        let start =
-            |launch: Launch<'_>| self.install_modules(dir, launch.arguments, &environment).and_then(|()| launch.run());
         let ended = self
-            .invoke(Launch { environment: &environment, ..launch }, &start)
+            .invoke(Launch { environment: &environment, ..launch }, &|launch| self.init_with_modules(launch))
             .inspect_err(|error| self.advise_on_bucket(dir, &environment, error))?;
         init.finish(typed)?;
         Ok(ended)

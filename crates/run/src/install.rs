@@ -1,8 +1,9 @@
 //! The modules that a root module calls, all the way down: for `get`, `tree` and `check`, and ahead of `init`.
 
+use std::process::Output;
 use std::sync::Arc;
 
-use diag::Diagnostics;
+use diag::{Diagnostic, Diagnostics, Severity};
 use module::{Loader, Origins, Resolved, Resolver, Root, Tree, Values};
 use paths::AbsPath;
 use unit::Environment;
@@ -11,6 +12,7 @@ use crate::extra_arguments::argument_variables;
 use crate::inputs::Inputs;
 use crate::job::Job;
 use crate::module::Module;
+use crate::providers::Launch;
 use crate::{Arguments, Error, Fetcher, Level, Runner};
 
 /// What is done about remote modules that are not installed, or not current.
@@ -81,34 +83,43 @@ impl Job<'_> {
         self.runner.fetcher_with(environment, self.engine_kind())
     }
 
-    /// Leaves `init` no module to download. Whatever fails here is left to `init`, which may know more, and whose
-    /// words the unit's `errors` block expects.
-    pub(crate) fn install_modules(
-        &self,
-        dir: &AbsPath,
-        init: &Arguments,
-        environment: &Environment,
-    ) -> Result<(), Error> {
-        let is_up_to_engine =
-            init.is_on("-upgrade") || init.switch("-get") == Some(false) || init.has_flag("-from-module");
-        if is_up_to_engine || init.asks_for_help() || Module::read(dir, self)?.calls.is_empty() {
-            return Ok(());
-        }
-        // A hook may have written files since the runner's own loader read them.
-        let (loader, fetcher) = (Loader::new(Arc::default()), self.fetcher(environment));
-        let root = root_in(dir, init, &fetcher, &loader).map_err(Error::from);
-        let errors = match root.and_then(|root| self.runner.modules(&loader, root, &fetcher, Missing::Install)) {
-            Ok(Modules { tree, installed }) => {
-                installed.iter().for_each(|key| self.say(Level::Debug, format_args!("Installed the module {key}")));
-                tree.load_errors()
-            }
-            Err(error) => error.into_diagnostics(),
-        };
-        for error in errors.iter() {
+    /// Runs `init`, with no module left for it to download. What cannot be installed is left to it all the same: it may
+    /// know more, and the unit's `errors` block expects its words. If it fails too, ours are added.
+    pub(crate) fn init_with_modules(&self, init: Launch<'_>) -> Result<Output, Error> {
+        let (refused, left): (Vec<_>, Vec<_>) = self.install_modules(init)?.into_iter().partition(module::is_refusal);
+        Diagnostics::from_iter(refused).or(())?;
+        for error in &left {
             let help = error.help.as_deref().unwrap_or_default();
             self.say(Level::Debug, format_args!("Left to `init`: {}. {help}", error.summary));
         }
-        Ok(self.runner.interrupts.check()?)
+        let ended = init.run()?;
+        for error in left.into_iter().filter(|_| !ended.status.success()) {
+            self.runner.events.warning(&self.dir, &Diagnostic { severity: Severity::Warning, ..error });
+        }
+        Ok(ended)
+    }
+
+    /// Tells why some calls were not installed.
+    fn install_modules(&self, init: Launch<'_>) -> Result<Diagnostics, Error> {
+        let Launch { dir, arguments, environment, .. } = init;
+        let is_up_to_engine = arguments.is_on("-upgrade")
+            || arguments.switch("-get") == Some(false)
+            || arguments.has_flag("-from-module");
+        if is_up_to_engine || arguments.asks_for_help() || Module::read(dir, self)?.calls.is_empty() {
+            return Ok(Diagnostics::default());
+        }
+        // A hook may have written files since the runner's own loader read them.
+        let (loader, fetcher) = (Loader::new(Arc::clone(self.runner.repository.sources())), self.fetcher(environment));
+        let root = root_in(dir, arguments, &fetcher, &loader).map_err(Error::from);
+        let errors = match root.and_then(|root| self.runner.modules(&loader, root, &fetcher, Missing::Install)) {
+            Ok(Modules { tree, installed }) => {
+                installed.iter().for_each(|key| self.say(Level::Debug, format_args!("Installed the module {key}")));
+                tree.call_errors()
+            }
+            Err(error) => error.into_diagnostics(),
+        };
+        self.runner.interrupts.check()?;
+        Ok(errors)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use diag::redact;
 use paths::AbsPath;
 
 use crate::FetchError;
@@ -49,7 +48,7 @@ pub struct AddressError {
 
 impl AddressError {
     pub(crate) fn new(address: &str, reason: &'static str) -> Self {
-        Self { address: split_query(&redact(address)).0.to_owned(), reason }
+        Self { address: split_query(&diag::redact_address(address)).0.to_owned(), reason }
     }
 }
 
@@ -84,14 +83,10 @@ impl Source {
     }
 
     fn read(text: &str, reader: Reader<'_>) -> Result<Self, &'static str> {
-        // Otherwise a piece of the password would be taken for a host or a directory, and be shown as that.
-        if diag::has_unescaped_password(text) {
-            return Err("a `/` in a password must be written as `%2F`, and a `?` as `%3F`");
-        }
-        if diag::has_bare_password(text) {
-            return Err("an address with a password must have a scheme, such as `https://`");
-        }
         let (forced, rest) = split_getter(text);
+        if let Some(fault) = diag::login_fault(text).filter(|_| !reader.takes_for_path(rest)) {
+            return Err(fault);
+        }
         let (location, mut subdir) = split_subdir(rest);
         let (implied, mut url) = match Url::parse(&location) {
             Some(url) => (None, url),
@@ -156,6 +151,12 @@ impl Reader<'_> {
             .then(|| std::fs::canonicalize(unit_dir).and_then(AbsPath::new).ok())
             .flatten();
         Ok(followed.as_ref().unwrap_or(unit_dir).join(location))
+    }
+
+    /// A directory's name may have an `@` in it.
+    fn takes_for_path(self, location: &str) -> bool {
+        let exists = || self.path(split_query(location).0).is_ok_and(|path| path.as_path().exists());
+        location.starts_with('.') || (location.starts_with('/') && !location.starts_with("//")) || exists()
     }
 
     /// Of what is no archive, Terragrunt downloads a file as it is, and only asks at an address that ends in `/`.

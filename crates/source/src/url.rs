@@ -110,13 +110,16 @@ impl Url {
 
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.origin())?;
+        let mut shown = self.exposed();
         for (index, (name, value)) in self.query.iter().enumerate() {
-            let separator = if index == 0 { '?' } else { '&' };
-            // A checksum may be the address of a list.
-            write!(f, "{separator}{name}={}", redact(if is_public_parameter(name) { value } else { "***" }))?;
+            shown.push(if index == 0 { '?' } else { '&' });
+            shown += &match (is_public_parameter(name), value.is_empty()) {
+                (true, _) => format!("{name}={value}"),
+                (false, false) => format!("{name}=***"),
+                (false, true) => "***".to_owned(),
+            };
         }
-        Ok(())
+        f.write_str(&redact(&shown))
     }
 }
 

@@ -10,6 +10,7 @@ mod rewrite;
 mod session;
 mod workspace;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use crate::cli::Invocation;
@@ -32,11 +33,15 @@ fn main() -> ExitCode {
 fn run() -> ExitCode {
     match start() {
         Ok((session, command)) => session.finish(command.run(&session)),
-        Err(exit) => {
-            // There is nowhere left to report a closed stream.
-            let _ = exit.print();
+        // There is nowhere left to report a closed stream.
+        Err(mistake) if mistake.use_stderr() => {
+            let _ = anstream::stderr().write_all(diag::redact(&mistake.render().ansi().to_string()).as_bytes());
             // Never clap's 2, which `-detailed-exitcode` gives to a plan with changes.
-            if exit.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+            ExitCode::FAILURE
+        }
+        Err(answer) => {
+            let _ = answer.print();
+            ExitCode::SUCCESS
         }
     }
 }

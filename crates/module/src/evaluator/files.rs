@@ -1,8 +1,8 @@
+use std::io;
 use std::sync::Arc;
-use std::{env, io};
 
 use diag::{Diagnostics, Sources};
-use eval::{FileKind, Files, Listing, RegexCache};
+use eval::{Files, RegexCache};
 use paths::AbsPath;
 use syntax::Expr;
 
@@ -22,22 +22,6 @@ impl Files for RootFiles<'_> {
 
     fn current_dir(&self) -> io::Result<AbsPath> {
         Ok(self.base_dir())
-    }
-
-    fn home_dir(&self) -> Option<AbsPath> {
-        AbsPath::new(env::home_dir()?).ok()
-    }
-
-    fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
-        Ok(disk::read_file(path.as_path())?.0.into())
-    }
-
-    fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
-        FileKind::at(path)
-    }
-
-    fn list(&self, dir: &AbsPath) -> io::Result<Listing> {
-        FileKind::within(dir).map(Listing::from)
     }
 
     fn sources(&self) -> &Sources {

@@ -11,12 +11,8 @@ use source::ModuleSource;
 use super::source::{Wanted, is_literal};
 use super::{Calls, Child, Located, Node, Request, Root, Target, Tree, child_key};
 use crate::file::unreadable;
+use crate::refusals::{self, MAX_DEPTH, MAX_NODES};
 use crate::{Loader, Module, ModuleCall};
-
-/// How deeply calls may nest.
-const MAX_DEPTH: usize = 100;
-/// How many nodes a tree may have. A shared one counts once.
-const MAX_NODES: usize = 100_000;
 
 impl Loader {
     /// Fails only when the root's directory cannot be listed, or the tree is too large.
@@ -33,10 +29,7 @@ impl Loader {
         };
         let (node, _) = builder.node(&Place { module, key: String::new(), in_package: None, caller: None });
         if builder.built.into_inner() > MAX_NODES {
-            let error = Diagnostic::error(format!("The module in {} leads to too many others", root.dir), None);
-            return Err(error
-                .help(format!("The limit is {MAX_NODES}. Do modules call each other in a circle?"))
-                .into());
+            return Err(refusals::too_many(&root.dir).into());
         }
         Ok(Tree { root, node })
     }
@@ -120,8 +113,7 @@ impl Builder<'_> {
         let Caller { place, call, wanted: Wanted { source, constraint, span } } = caller;
         if std::iter::successors(Some(caller), |caller| caller.place.caller).count() > MAX_DEPTH {
             self.is_too_deep.store(true, Ordering::Relaxed);
-            let error = Diagnostic::error(format!("Module calls nest more than {MAX_DEPTH} deep"), *span);
-            return Err(error.help("Does a module call itself?").into());
+            return Err(refusals::too_deep(*span).into());
         }
         let key = child_key(&place.key, &call.name);
         let (dir, in_package) = match (source, self.calls) {
@@ -184,8 +176,7 @@ fn refuse_recursion(caller: Caller<'_>, is_target: impl Fn(&Place<'_>) -> bool) 
     let span = caller.wanted.span;
     if let Some(last) = callers.iter().take_while(|caller| is_literal(caller.call)).position(|it| is_target(it.place)) {
         let way: Vec<_> = callers[..=last].iter().rev().map(|caller| format!("module.{}", caller.call.name)).collect();
-        let help = format!("The calls would never end: {} leads back to where it starts.", way.join(" → "));
-        return Err(Diagnostic::error("The module calls itself", span).help(help).into());
+        return Err(refusals::circle(&way, span).into());
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod source;
 use std::sync::Arc;
 
 use ::source::{Constraint, ModuleSource, Version};
-use diag::{Diagnostics, Span};
+use diag::{Diagnostic, Diagnostics, Span};
 use paths::AbsPath;
 use rustc_hash::FxHashSet;
 
@@ -130,16 +130,13 @@ impl Tree {
     /// What kept files or modules from being loaded. Without these errors, nothing that was asked for is missing but the
     /// modules that the locator does not have.
     pub fn load_errors(&self) -> Diagnostics {
-        let mut errors = Diagnostics::default();
-        for node in self.nodes() {
-            errors.extend(node.module.syntax_errors.iter().cloned());
-            for child in &node.children {
-                if let Target::Failed(faults) | Target::Undecided(faults) = &child.target {
-                    errors.extend(faults.iter().cloned());
-                }
-            }
-        }
-        errors.distinct()
+        let of_node = |node: &Node| Vec::from_iter(node.module.syntax_errors.iter().chain(node.call_errors()).cloned());
+        Diagnostics::from_iter(self.nodes().into_iter().flat_map(of_node)).distinct()
+    }
+
+    /// Those of [`load_errors`](Self::load_errors) that are about a call.
+    pub fn call_errors(&self) -> Diagnostics {
+        Diagnostics::from_iter(self.nodes().into_iter().flat_map(Node::call_errors).cloned()).distinct()
     }
 }
 
@@ -150,6 +147,13 @@ impl Node {
 
     pub fn child(&self, call: &str) -> Option<&Child> {
         self.children.get(self.module.calls.get_index_of(call)?)
+    }
+
+    fn call_errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.children.iter().flat_map(|child| match &child.target {
+            Target::Failed(faults) | Target::Undecided(faults) => faults,
+            _ => &[][..],
+        })
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) use self::interrupts::KeptLock;
 pub use self::interrupts::{Interrupts, Signal};
 pub use self::keeper::serve_as_keeper;
 use self::pipes::Take;
-use crate::{Error, Origin, Runner, Stream};
+use crate::{Error, Origin, Role, Runner, Stream};
 
 /// How much of the end of a stream is kept for `errors` blocks and error hooks to match.
 const KEPT: usize = 1 << 20;
@@ -58,27 +58,41 @@ impl Process<'_> {
             if is_relative_path { Command::new(self.dir.as_path().join(program)) } else { Command::new(program) };
         command.args(arguments).current_dir(self.dir).env("PWD", self.dir.as_str()).envs(self.environment);
         let show = |stream, text: &[u8]| runner.events.output(&self.origin, stream, text);
-        let output = supervise(&mut command, self.wiring, &show, runner.interrupts);
+        let output = supervise(&mut command, self.wiring, self.prints_sources(), &show, runner.interrupts);
         runner.repository.files_may_have_changed();
         output.or_else(|cause| {
             runner.interrupts.check()?;
             Err(Error::Start { program: program.to_owned(), dir: self.dir.clone(), cause })
         })
     }
+
+    /// The engines print the address of a module with its password.
+    fn prints_sources(&self) -> bool {
+        let command = self.origin.arguments.iter().find(|word| !word.starts_with('-'));
+        self.origin.role != Role::Other && command.is_some_and(|command| command == "init" || command == "get")
+    }
 }
 
 /// As [`Command::output`], with signals passed on.
 pub(crate) fn output_of(command: &mut Command, interrupts: &Interrupts) -> io::Result<Output> {
-    supervise(command, Wiring::Silent, &|_, _| {}, interrupts)
+    supervise(command, Wiring::Silent, false, &|_, _| {}, interrupts)
 }
 
-fn supervise(command: &mut Command, wiring: Wiring, show: Take<'_>, interrupts: &Interrupts) -> io::Result<Output> {
+fn supervise(
+    command: &mut Command,
+    wiring: Wiring,
+    redacts: bool,
+    show: Take<'_>,
+    interrupts: &Interrupts,
+) -> io::Result<Output> {
     if wiring != Wiring::Terminal {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
     }
     let mut child = interrupts.spawn(command)?;
     let kept = Mutex::new([Vec::new(), Vec::new()]);
     let take = |stream: Stream, text: &[u8]| {
+        let redacted = redacts.then(|| diag::redact(&String::from_utf8_lossy(text)));
+        let text = redacted.as_ref().map_or(text, String::as_bytes);
         let is_captured = stream == Stream::Stdout && wiring != Wiring::Shown;
         if !is_captured && wiring != Wiring::Silent {
             show(stream, text);

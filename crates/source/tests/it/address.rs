@@ -55,7 +55,7 @@ fn prints_the_package_without_credentials() {
         ),
         (
             "git::https://me:se//cr?et@example.com/r",
-            "invalid source `git::https://***@example.com/r`: a `/` in a password must be written as `%2F`, and a `?` as `%3F`",
+            "invalid source `git::https://***@example.com/r`: a `/` in a password must be written as `%2F`, a `?` as `%3F`, and an `@` in a path as `%40`",
         ),
         ("github.com/o", "invalid source `github.com/o`: a repository is written as host/owner/name"),
     ] {

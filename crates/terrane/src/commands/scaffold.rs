@@ -69,7 +69,7 @@ impl Scaffold {
         let module = Loader::new(Arc::clone(&session.sources)).module(&module_dir, fetcher.engine())?;
         module.syntax_errors.clone().or(())?;
         if module.files.is_empty() {
-            return Err(failure(format!("{} holds no module", diag::redact(&address))));
+            return Err(failure(format!("{} holds no module", diag::redact_address(&address))));
         } else if module_dir.join(".boilerplate").as_path().is_dir() {
             session.log.warn("The module has a Boilerplate template, which Terrane does not use");
         }

@@ -169,7 +169,15 @@ fn credentials_in_a_source_are_not_printed() {
 fn a_password_in_a_mistaken_source_is_not_printed() {
     let origins = Origins::new();
     // Nothing listens on port 1.
-    let logins = ["me:hunter2", "git::me:hunter2", "git::https://127.0.0.1:1/hunter2", "https://127.0.0.1:1/hunter2"];
+    let logins = [
+        "me:hunter2",
+        "git::hunter2",
+        "git::https//me:hunter2",
+        "git::https:///me:hunter2",
+        "git::https://jo@127.0.0.1:a/hunter2",
+        "git::https://127.0.0.1:1/hunter2",
+        "https://127.0.0.1:1/hunter2",
+    ];
     for source in logins.map(|login| format!("{login}@HOST/m.zip")) {
         origins.write(&root("app", &format!("a {source}")));
         origins.write(&format!("-- unit/terragrunt.hcl\nterraform {{\n  source = \"{source}\"\n}}\n"));
@@ -177,6 +185,35 @@ fn a_password_in_a_mistaken_source_is_not_printed() {
             let output = origins.terrane(dir, command).fails_with("***@");
             assert!(!output.to_string().contains("hunter2"), "{output}");
         }
+    }
+    for command in ["get", "render --source-map", "scaffold a b"] {
+        let output = origins.terrane("", &format!("{command} https://me:hunter2@127.0.0.1:1/m")).fails_with("***@");
+        assert!(!output.to_string().contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
+fn the_engine_does_not_print_a_password_either() {
+    let origins = Origins::new();
+    origins.write(&(root("module", "a https://me:hunter2@HOST/m.zip") + "-- app/terragrunt.hcl\n" + UNIT));
+    for command in ["plan", "validate", "init -upgrade", "run -- get"] {
+        let output = origins.terrane("app", command).fails_with("https://***@HOST/m.zip").to_string();
+        assert!(output.contains("Failed to download module") && !output.contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
+fn a_run_names_a_bad_call_and_leaves_no_unsafe_one_to_the_engine() {
+    let origins = Origins::new();
+    origins.shell(&format!("cd origins/www; mkdir -p {0}; touch {0}/main.tf; tar -czf deep.tgz d", "d/".repeat(101)));
+    for (call, expected, starts_engine) in [
+        ("./", "The module calls itself", false),
+        ("https://HOST/deep.tgz", "the limit of 100 levels", false),
+        ("acme/net/aws >= 2", "The registry has 2.0.0-rc1, 1.1.0, 1.0.0", true),
+    ] {
+        origins.write(&(root("module", &format!("a {call}")) + "-- app/terragrunt.hcl\n" + UNIT));
+        let output = origins.terrane("app", "plan").fails_with(expected).logs("main.tf:");
+        assert_eq!(output.to_string().contains("Initializing"), starts_engine, "{output}");
     }
 }
 
