@@ -41,11 +41,8 @@ impl Settings {
         }
         self.required_versions.extend(versions);
         for list in bodies().filter_map(|body| argument(body, "experiments")) {
-            let refuse = |experiment: &Expr| {
-                Diagnostic::error("Experiments are not available", experiment.span).help("No stable release has any.")
-            };
-            let experiments = written_list(list, errors);
-            errors.extend(experiments.iter().map(refuse));
+            errors
+                .push(Diagnostic::error("Experiments are not available", list.span).help("No stable release has any."));
         }
         for block in bodies().flat_map(|body| &body.blocks) {
             let (what, earlier) = match block.kind.text.as_str() {

@@ -43,18 +43,25 @@ const COUNTING_ENGINE: &str = r#"
     [ "$1" = apply ] || exit 0
     trap 'echo INT >>$REPO/signals' INT
     trap 'echo TERM >>$REPO/signals' TERM
-    touch $REPO/started
+    touch $REPO/started; echo started
     until [ -f $REPO/signals ]; do sleep 0.01; done
     until [ "$(wc -l <$REPO/signals)" -ge "${AWAIT:-1}" ]; do sleep 0.01; done
     for _ in 1 2 3 4; do sleep 0.05; done
 "#;
+
+/// Until Terrane passes its output on, a signal counts as one that the engine may have missed at its start.
+fn start_counting(repo: &Repo, line: &str) -> Child {
+    let mut child = start(repo, line);
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child
+}
 
 #[test]
 fn the_engine_gets_one_signal_by_any_route() {
     for (signal, name, status) in [(Signal::INT, "INT\n", 130), (Signal::TERM, "TERM\n", 143)] {
         for route in [kill_process as Route, kill_process_group, kill_both] {
             let repo = repo(&[COUNTING_ENGINE]);
-            let child = start(&repo, "apply");
+            let child = start_counting(&repo, "apply");
             route(Pid::from_child(&child), signal).unwrap();
             assert_eq!(child.wait_with_output().unwrap().status.code(), Some(status));
             assert_eq!(repo.read("signals"), name);
@@ -65,7 +72,7 @@ fn the_engine_gets_one_signal_by_any_route() {
 #[test]
 fn a_second_signal_is_passed_on() {
     let repo = repo(&[COUNTING_ENGINE]);
-    let mut child = start(&repo, "AWAIT=2 apply");
+    let mut child = start_counting(&repo, "AWAIT=2 apply");
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     wait_for(&mut child, || repo.path("signals").exists());
     // On a busy machine it may come so soon after Terrane has seen the first that the two count as one.
