@@ -12,7 +12,6 @@ use value::{Value, hcl};
 
 use crate::files::{self, At};
 use crate::job::Job;
-use crate::outputs::OutputReader;
 use crate::{Arguments, Error, Level, Outcome, Runner, backend};
 
 /// The backends that this process has set up. Whoever is setting one up holds the lock.
@@ -92,8 +91,7 @@ impl Runner<'_> {
 
     /// Needs no dependency's outputs, unless `remote_state` does.
     fn backend_job(&self, unit: &AbsPath) -> Result<Job<'_>, Error> {
-        let reader = OutputReader { runner: self, typed_command: "backend", asker: None };
-        let mut job = match reader.backend_of(unit)? {
+        let mut job = match Job::located(self, unit, "backend")? {
             Some(job) => job,
             None => Job::evaluate(self, unit, &Arguments::new(["backend"]), "backend")?,
         };

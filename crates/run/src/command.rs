@@ -28,9 +28,7 @@ impl Job<'_> {
             return self.init(launch);
         }
         self.init_if_needed(dir, &module, typed, &environment)?;
-        if matches!(typed.command(), "apply" | "destroy" | "import" | "refresh") {
-            self.protect_local_state(dir, &module, &environment)?;
-        }
+        self.protect_local_state(typed.command(), dir, &module, &environment)?;
         let wiring = if typed.command() == "console" && is_interactive() { Wiring::Terminal } else { wiring };
         self.invoke(Launch { wiring, ..launch }, &|launch| guard::run(launch, typed, &module))
     }

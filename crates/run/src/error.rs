@@ -15,7 +15,7 @@ pub enum Error {
     /// The engine or another program failed. The user has seen its output already.
     #[error("{what} {}", ending(*.status))]
     Failed { what: String, status: ExitStatus, stdout: String, stderr: String },
-    #[error("cannot run `{program}` in {dir}: {}", why_not_started(program, cause))]
+    #[error("cannot run `{program}` in {dir}: {}", why_not_started(program, dir, cause))]
     Start { program: String, dir: AbsPath, cause: io::Error },
     #[error("cannot {action} {path}: {cause}")]
     File { action: &'static str, path: AbsPath, cause: io::Error },
@@ -65,8 +65,11 @@ impl From<Signal> for Error {
     }
 }
 
-/// The system's "No such file or directory" would seem to be about the directory.
-fn why_not_started(program: &str, cause: &io::Error) -> String {
+/// The system's "No such file or directory" does not say which of the two is missing.
+fn why_not_started(program: &str, dir: &AbsPath, cause: &io::Error) -> String {
+    if !dir.as_path().is_dir() {
+        return "there is no such directory".to_owned();
+    }
     let is_looked_up = cause.kind() == io::ErrorKind::NotFound && !program.contains(std::path::is_separator);
     if is_looked_up { format!("{cause}. Is it installed, and on PATH?") } else { cause.to_string() }
 }

@@ -18,7 +18,7 @@ use self::saved_plan::SavedPlan;
 use crate::job::Job;
 use crate::module::Module;
 use crate::providers::Launch;
-use crate::{Arguments, Error};
+use crate::{Arguments, Error, Runner};
 
 /// Starts the engine unless something must be refused. `module` is as it was before the command's hooks.
 pub(crate) fn run(launch: Launch<'_>, typed: &Arguments, module: &Module) -> Result<Output, Error> {
@@ -36,6 +36,20 @@ pub(crate) fn run(launch: Launch<'_>, typed: &Arguments, module: &Module) -> Res
         typed_variables::note(&guard, typed, file);
     }
     Ok(ended)
+}
+
+impl Runner<'_> {
+    /// Whether `arguments` destroy the unit, outright or by a saved plan that is not encrypted.
+    pub fn destroys(&self, unit: &AbsPath, arguments: &Arguments) -> bool {
+        let locate = |file: &str| match AbsPath::new(file) {
+            Ok(file) => Some(file),
+            Err(_) => Some(Job::located(self, unit, "apply").ok()??.working_dir().ok()?.join(file)),
+        };
+        // A plan in the unit's directory has yet to be copied.
+        let places = |file| [Some(unit.dir().join(file)), locate(file)].into_iter().flatten();
+        let mut plans = plan_file(arguments).into_iter().flat_map(places).filter_map(|file| SavedPlan::decode(&file));
+        arguments.command() == "destroy" || plans.any(|plan| plan.destroys)
+    }
 }
 
 fn plan_file(arguments: &Arguments) -> Option<&str> {

@@ -3,7 +3,7 @@
 use std::process::Output;
 use std::sync::Arc;
 
-use diag::{Diagnostic, Diagnostics, Severity};
+use diag::Diagnostics;
 use module::{Loader, Origins, Resolved, Resolver, Root, Tree, Values};
 use paths::AbsPath;
 use unit::Environment;
@@ -41,9 +41,9 @@ impl Runner<'_> {
         self.modules(&self.loader, root_in(dir, arguments, &fetcher, &self.loader)?, &fetcher, missing)
     }
 
-    /// The tree in a unit's working directory, with the variables that `init` would have.
+    /// The tree in a unit's working directory, with the variables that the `init` of a `plan` would have.
     pub fn modules_of_unit(&self, unit: &AbsPath, arguments: &Arguments, missing: Missing) -> Result<Modules, Error> {
-        let mut job = Job::start(self, unit, arguments, "init")?;
+        let mut job = Job::start(self, unit, arguments, "plan")?;
         let workdir = job.prepare()?;
         let mut environment = job.with_env_vars(job.environment.clone(), "init");
         let _inputs = Inputs::deliver(&job, &workdir, &Module::read(&workdir.dir, &job)?, &mut environment)?;
@@ -93,8 +93,8 @@ impl Job<'_> {
             self.say(Level::Debug, format_args!("Left to `init`: {}. {help}", error.summary));
         }
         let ended = init.run()?;
-        for error in left.into_iter().filter(|_| !ended.status.success()) {
-            self.runner.events.warning(&self.dir, &Diagnostic { severity: Severity::Warning, ..error });
+        if !ended.status.success() {
+            left.into_iter().for_each(|error| self.warn(error));
         }
         Ok(ended)
     }

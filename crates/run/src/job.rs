@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use diag::{Diagnostic, Span};
+use diag::{Diagnostic, Severity, Span};
 use paths::AbsPath;
 use source::Source;
 use unit::{Config, Environment, ModuleSource, Placeholder, Purpose, Request};
@@ -274,6 +274,10 @@ impl<'a> Job<'a> {
             environment,
             wiring: Wiring::Shown,
         }
+    }
+
+    pub(crate) fn warn(&self, diagnostic: Diagnostic) {
+        self.runner.events.warning(&self.dir, &Diagnostic { severity: Severity::Warning, ..diagnostic });
     }
 
     pub(crate) fn say(&self, level: Level, text: fmt::Arguments<'_>) {

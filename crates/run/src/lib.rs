@@ -21,6 +21,7 @@ mod inputs;
 mod inspect;
 mod install;
 mod job;
+mod located;
 mod module;
 mod outcome;
 mod outputs;

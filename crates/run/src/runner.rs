@@ -103,11 +103,28 @@ impl<'a> Runner<'a> {
         outcome.unwrap_or_else(Outcome::Failed)
     }
 
-    /// Brings the working directory up to date, and tells where it is.
+    /// Tells where the working directory is. If the unit could be planned, that is brought up to date.
     pub fn info(&self, unit: &AbsPath) -> Result<Info, Error> {
-        let mut job = Job::evaluate(self, unit, &Arguments::new(["print"]), "print")?;
-        job.recover(|| job.run_read_config_hooks())?;
-        let working_dir = Workdir::prepare(&mut job)?.dir;
+        if !unit.as_path().exists() {
+            let (dir, options) = (unit.dir(), unit::Options::default());
+            let download_dir = self.repository.settings().download_dir.clone().unwrap_or(dir.join(unit::CACHE_DIR));
+            let (iam_role, engine) = (self.role_for(options.role()).arn, self.engine_for(&options));
+            return Ok(Info { download_dir, iam_role, engine, working_dir: dir });
+        }
+        let job = match Job::evaluate(self, unit, &Arguments::new(["print"]), "plan") {
+            Ok(mut job) => {
+                job.recover(|| job.run_read_config_hooks())?;
+                Workdir::prepare(&mut job)?;
+                job
+            }
+            Err(error) => {
+                self.interrupts.check()?;
+                let Some(job) = Job::located(self, unit, "plan")? else { return Err(error) };
+                error.into_diagnostics().into_iter().for_each(|error| job.warn(error));
+                job
+            }
+        };
+        let working_dir = job.working_dir()?;
         let iam_role = self.role_for(job.config.options.role()).arn;
         Ok(Info { download_dir: job.download_dir(), iam_role, engine: job.engine, working_dir })
     }

@@ -6,6 +6,7 @@ use std::io::{BufReader, Read};
 use contract::Supply;
 use diag::{Diagnostic, Sources, Span};
 use module::{Origin, Variable};
+use paths::AbsPath;
 use plugin::wire::Message;
 use unit::{Environment, Inputs};
 use value::{Marks, Type, Value, json, msgpack};
@@ -44,8 +45,10 @@ impl SavedPlan {
         let generated = config.generate.iter().map(|block| block.origin.marks);
         let is_concerned = marks.chain(arguments).chain(generated).any(is_from_dependency);
         // The engine reports a plan that is not there.
-        let Some(Ok(opened)) = is_concerned.then(|| File::open(guard.dir.join(file))) else { return Ok(None) };
-        if let Some(plan) = ZipArchive::new(BufReader::new(opened)).ok().and_then(Self::decode) {
+        if !is_concerned || !guard.dir.join(file).as_path().is_file() {
+            return Ok(None);
+        }
+        if let Some(plan) = Self::decode(&guard.dir.join(file)) {
             return Ok(Some(plan));
         }
         let (Guard { job, dir, environment, .. }, arguments) = (*guard, &Arguments::new(["show", "-json", file]));
@@ -58,7 +61,8 @@ impl SavedPlan {
         Ok(plan)
     }
 
-    fn decode(mut archive: Archive) -> Option<Self> {
+    pub(super) fn decode(file: &AbsPath) -> Option<Self> {
+        let mut archive = ZipArchive::new(BufReader::new(File::open(file).ok()?)).ok()?;
         let bytes = entry(&mut archive, "tfplan")?;
         let plan = Message::parse(&bytes).ok()?;
         let variables = plan.repeated(VARIABLES).map(|field| {

@@ -2,13 +2,12 @@
 
 use diag::Diagnostic;
 use paths::AbsPath;
-use unit::{Config, Inputs, Purpose};
 use value::Value;
 
 use super::OutputReader;
 use super::direct::Doubt;
 use crate::files::{self, At};
-use crate::job::{Job, Preamble};
+use crate::job::Job;
 use crate::process::{Judged, Wiring};
 use crate::providers::Launch;
 use crate::workdir::LOCK_FILE;
@@ -21,7 +20,7 @@ fn output_json() -> Arguments {
 impl<'a> OutputReader<'a> {
     /// `reason` is told why the state was not read directly.
     pub(super) fn climb(&self, unit: &AbsPath, reason: &mut Option<Doubt>) -> Result<Value, Error> {
-        if let Some(mut job) = self.backend_of(unit)?
+        if let Some(mut job) = Job::located(self.runner, unit, self.typed_command)?
             && let Some(remote_state) = &job.config.remote_state.clone()
             && !remote_state.disable_dependency_optimization
         {
@@ -54,43 +53,6 @@ impl<'a> OutputReader<'a> {
             job.explain(reason.insert(doubt));
             decode(&job.capture(&workdir, &output_json())?, &job)
         })
-    }
-
-    /// The unit with only what it takes to find its state: no inputs, hooks or arguments. `None` when that needs
-    /// other outputs.
-    pub(crate) fn backend_of(&self, unit: &AbsPath) -> Result<Option<Job<'a>>, Error> {
-        let preamble = Preamble::new(self.runner, unit, &output_json())?;
-        let parts = {
-            let survey =
-                self.runner.repository.unit(unit, preamble.request(self.runner, Purpose::Survey, self.typed_command));
-            let remote_state = survey.remote_state().ok();
-            remote_state.and_then(|state| Some((state, survey.options().ok()?, survey.source().ok()?)))
-        };
-        let Some((remote_state, options, source)) = parts else { return Ok(None) };
-        let origins = [
-            remote_state.as_ref().map(|state| state.origin),
-            Some(options.origin),
-            source.as_ref().map(|source| source.origin),
-        ];
-        if origins.iter().flatten().any(|origin| origin.unknown.is_some()) {
-            return Ok(None);
-        }
-        let config = Config {
-            path: unit.clone(),
-            locals: Value::empty_object(),
-            options,
-            terraform: None,
-            remote_state,
-            dependencies: Vec::new(),
-            ordering: None,
-            generate: Vec::new(),
-            features: Vec::new(),
-            exclude: None,
-            errors: None,
-            engine: None,
-            inputs: Inputs::default(),
-        };
-        Ok(Some(Job::new(self.runner, config, source, preamble)))
     }
 }
 

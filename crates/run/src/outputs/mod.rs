@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use paths::AbsPath;
 use value::{SmolStr, Value};
 
+use crate::job::Job;
 use crate::{Error, Runner};
 
 /// How many of one unit's dependencies are read at once. Each read holds a connection, or an engine.
@@ -84,8 +85,7 @@ impl OutputReader<'_> {
         if slot.is_none() && self.runner.settings.auth_provider_cmd.is_none() {
             let is_local =
                 |state: &unit::RemoteState| state.backend == "local" && !state.disable_dependency_optimization;
-            let job = self
-                .backend_of(unit)
+            let job = Job::located(self.runner, unit, self.typed_command)
                 .ok()
                 .flatten()
                 .filter(|job| job.config.remote_state.as_ref().is_some_and(is_local));

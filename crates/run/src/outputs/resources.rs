@@ -17,7 +17,7 @@ impl Runner<'_> {
 
 impl OutputReader<'_> {
     pub(super) fn holds_resources(&self, unit: &AbsPath) -> Result<bool, Error> {
-        if let Some(job) = self.backend_of(unit)?
+        if let Some(job) = Job::located(self.runner, unit, self.typed_command)?
             && let Ok(answer) = job.configured_state(ask)
         {
             return Ok(answer == Some(true));

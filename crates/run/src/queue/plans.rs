@@ -24,29 +24,32 @@ impl Queue<'_> {
         Ok(())
     }
 
+    /// The queue's arguments, with the file that the unit's plan is saved to or read from.
+    pub fn arguments_for(&self, unit: &Found) -> Arguments {
+        let (mut arguments, saved) = (self.arguments.clone(), self.plan_file(unit).map(|file| file.to_string()));
+        match (arguments.command(), saved) {
+            ("plan", Some(file)) => arguments.add_flag(&format!("-out={file}")),
+            // JSON needs a plan to be made from, if only in the working directory.
+            ("plan", None) if self.settings.json_plan_dir.is_some() => arguments.add_flag(&format!("-out={PLAN_FILE}")),
+            ("apply" | "destroy" | "show", Some(file)) if arguments.operands().is_empty() => {
+                arguments.add_operand(&file);
+            }
+            _ => {}
+        }
+        arguments
+    }
+
     pub(super) fn run_with_plans(&self, unit: &Found) -> Outcome {
-        let (mut arguments, json_file) = (self.arguments.clone(), self.json_plan_file(unit));
-        let saved = self.plan_file(unit).map(|file| file.to_string());
+        let (arguments, json_file) = (self.arguments_for(unit), self.json_plan_file(unit));
         let plan = match arguments.command() {
-            "plan" => {
-                // JSON needs a plan to be made from, if only in the working directory.
-                if let Some(file) = saved.as_deref().or(json_file.as_ref().map(|_| PLAN_FILE)) {
-                    arguments.add_flag(&format!("-out={file}"));
-                }
-                arguments.value_of("-out").map(str::to_owned)
-            }
-            "apply" | "destroy" | "show" => {
-                if let (Some(file), []) = (&saved, arguments.operands()) {
-                    arguments.add_operand(file);
-                }
-                arguments.operands().first().cloned()
-            }
+            "plan" => arguments.value_of("-out"),
+            "apply" | "destroy" | "show" => arguments.operands().first().map(String::as_str),
             _ => None,
         };
         let outcome = self.runner.run(&unit.file, &arguments);
         match (&outcome, plan, json_file) {
             (Outcome::Succeeded { .. }, Some(plan), Some(json_file)) => {
-                self.write_json(unit, &plan, &json_file).map_or_else(Outcome::Failed, |()| outcome)
+                self.write_json(unit, plan, &json_file).map_or_else(Outcome::Failed, |()| outcome)
             }
             _ => outcome,
         }

@@ -89,7 +89,7 @@ impl Generation<'_> {
         }
         let mut seeds = Vec::new();
         listing.copy_into(dir, &mut seeds)?;
-        seeds.iter().try_for_each(|seed| seed.plant(&mut BTreeMap::new(), |_| false))
+        seeds.iter().try_for_each(|seed| seed.plant(&mut BTreeMap::new(), |_| false).map(drop))
     }
 
     /// The directory to copy, and the package that it lies in unless it is local.

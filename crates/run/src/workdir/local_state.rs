@@ -13,20 +13,35 @@ use crate::{Error, backend, files};
 const SPARE_ROOM: u64 = 1 << 20;
 
 impl Job<'_> {
-    /// Fails when an engine that writes the state in `dir` would lose some of it. One in a backend is not looked at.
+    /// Fails when a `command` that writes the state in `dir` would lose some of it, and warns when `plan` or `output`
+    /// would miss some. One in a backend is not looked at.
     pub(crate) fn protect_local_state(
         &self,
+        command: &str,
         dir: &AbsPath,
         module: &Module,
         environment: &Environment,
     ) -> Result<(), Error> {
+        let writes = matches!(command, "apply" | "destroy" | "import" | "refresh");
+        if !writes && !matches!(command, "plan" | "output") {
+            return Ok(());
+        }
         let Some(backend) = backend::in_effect(module, self.config.remote_state.as_ref()) else { return Ok(()) };
         let workspace = self.workspace(environment, &self.data_dir(environment, dir))?;
         let Ok(state) = backend.local_file(dir, &workspace) else { return Ok(()) };
-        require_room(&state)?;
-        let contents = files::read(&state)?;
-        contents.as_deref().map_or(Ok(()), |contents| refuse_cut_short(&state, contents))?;
-        if state.is_within(dir) { self.refuse_stranded_state(dir, &state, contents.as_deref()) } else { Ok(()) }
+        if writes {
+            require_room(&state)?;
+            return self.require_whole(dir, &state);
+        }
+        let doubts = self.require_whole(dir, &state).err().into_iter().flat_map(Error::into_diagnostics);
+        doubts.for_each(|doubt| self.warn(doubt));
+        Ok(())
+    }
+
+    fn require_whole(&self, dir: &AbsPath, state: &AbsPath) -> Result<(), Error> {
+        let contents = files::read(state)?;
+        contents.as_deref().map_or(Ok(()), |contents| refuse_cut_short(state, contents))?;
+        if state.is_within(dir) { self.refuse_stranded_state(dir, state, contents.as_deref()) } else { Ok(()) }
     }
 }
 

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use module::is_module_file;
 use paths::AbsPath;
 use serde::{Deserialize, Serialize};
-use source::WorkingDir;
+use source::{Package, WorkingDir};
 
 use self::generate::Generated;
 use self::listing::{Listing, Selection};
@@ -79,9 +79,11 @@ impl Workdir {
         let package = PackageLayer { job, source: &source, place: &place, selection };
         let saved = if is_cleared { Record::default() } else { record.clone() };
         let mut update = Update { place: &place, package, record, saved, seeds: Vec::new() };
-        update.package.update(&mut update.seeds)?;
+        let is_renewed = update.package.update(&mut update.seeds)?;
+        let is_settled = !is_renewed && source.package == Package::Local(job.dir.clone());
         let own_files = Listing::of_local(&job.dir, &Selection::new(block, &[".tflint.hcl"], &download_dir)?)?;
-        let result = update.overlay(&own_files, &Generated::all(&job.config, &place.dir)?).and_then(|()| update.seed());
+        let generated = Generated::all(&job.config, &place.dir)?;
+        let result = update.overlay(own_files, is_settled, &generated).and_then(|()| update.seed());
         update.save_record()?;
         result.map(|()| Self { dir: place.dir.clone(), lock })
     }
@@ -97,10 +99,18 @@ struct Update<'a> {
 }
 
 impl Update<'_> {
-    /// Lays the unit's own files and the generated ones over the package.
-    fn overlay(&mut self, own_files: &Listing, generated: &[Generated]) -> Result<(), Error> {
+    /// Lays the unit's own files and the generated ones over the package. When they are the package and have not changed,
+    /// it `is_settled`: as in Terragrunt, what the engine or a hook wrote over them stays.
+    fn overlay(&mut self, mut own_files: Listing, is_settled: bool, generated: &[Generated]) -> Result<(), Error> {
         let WorkingDir { root, dir } = self.place;
         let wanted = own_files.destinations(dir);
+        if is_settled {
+            let copied = self.package.files()?;
+            own_files.entries.retain(|(name, _)| {
+                let path = dir.join(name);
+                name == LOCK_FILE || !copied.contains(&path) || self.record.generated.contains(path.as_str())
+            });
+        }
         let mut manifest = Manifest::read(dir.join(UNIT_MANIFEST))?;
         self.remove_abandoned(&manifest.files, &wanted, generated)?;
         manifest.replace(wanted)?;
@@ -185,7 +195,12 @@ impl Update<'_> {
         let is_in_use = |path: &AbsPath| !is_remote && seed::may_be_in_use(path, dir, default.as_ref());
         // Of two for one place, the unit's own comes later and wins.
         let seeds: BTreeMap<_, _> = self.seeds.iter().map(|seed| (&seed.to, seed)).collect();
-        seeds.values().try_for_each(|seed| seed.plant(&mut self.record.seeded, is_in_use))
+        for seed in seeds.values() {
+            if !seed.plant(&mut self.record.seeded, is_in_use)? && is_in_use(&seed.to) {
+                self.package.job.warn(seed.outdated());
+            }
+        }
+        Ok(())
     }
 }
 

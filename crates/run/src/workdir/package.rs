@@ -31,8 +31,8 @@ pub(super) struct PackageLayer<'a> {
 }
 
 impl PackageLayer<'_> {
-    /// Copies the package, between the `init-from-module` hooks, unless the one that is there is current.
-    pub(super) fn update(&self, seeds: &mut Vec<Seed>) -> Result<(), Error> {
+    /// Copies the package, between the `init-from-module` hooks, unless the one that is there is current. Tells whether it did.
+    pub(super) fn update(&self, seeds: &mut Vec<Seed>) -> Result<bool, Error> {
         let WorkingDir { root, dir } = self.place;
         let version_file = root.join(VERSION_FILE);
         let previous = files::read(&version_file)?;
@@ -40,7 +40,7 @@ impl PackageLayer<'_> {
             && dir.as_path().is_dir()
             && self.is_current(previous)?
         {
-            return Ok(());
+            return Ok(false);
         }
         let is_remote = !matches!(self.source.package, Package::Local(_));
         let level = if is_remote { Level::Info } else { Level::Debug };
@@ -62,11 +62,12 @@ impl PackageLayer<'_> {
             let summary = format!("{} has no directory `{}`", self.source, self.source.subdir);
             return Err(Diagnostic::error(summary, self.job.source_span()).into());
         }
-        if is_remote && previous.is_some() {
-            // Terragrunt will find the version current, and has no other way to learn that the module changed.
+        // Terragrunt will find a remote version current, and has no other way to learn that the module changed. What a
+        // hook of `init` made of the old files is out of date.
+        if previous.is_some() && (is_remote || self.job.has_hooks_for("init")) {
             files::write(&dir.join(INIT_MARKER), b"")?;
         }
-        files::write(&version_file, version.as_bytes())
+        files::write(&version_file, version.as_bytes()).map(|()| true)
     }
 
     fn is_current(&self, version: &[u8]) -> Result<bool, Error> {

@@ -24,19 +24,21 @@ pub(crate) fn is_state(path: &AbsPath) -> bool {
 }
 
 impl Seed {
-    /// Copies the state unless that would lose anything. `planted` remembers, by destination, what was last copied.
-    /// `is_in_use` tells whether the engine may be using a file as its state.
+    /// Copies the state unless that would lose anything, and tells whether the two are now the same. `planted` remembers,
+    /// by destination, what was last copied. `is_in_use` tells whether the engine may be using a file as its state.
     pub(crate) fn plant(
         &self,
         planted: &mut BTreeMap<String, String>,
         is_in_use: impl Fn(&AbsPath) -> bool,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let hash = |bytes: &[u8]| Fingerprint::default().add(bytes).text();
         let seed = fs::read(&self.from).at("read", &self.from)?;
         let (seed_hash, last) = (hash(&seed), planted.get(self.to.as_str()));
-        let should_copy = match files::read(&self.to)? {
+        let copy = files::read(&self.to)?;
+        let is_same = copy.as_ref() == Some(&seed);
+        let should_copy = match copy {
             None => true,
-            Some(copy) if copy == seed || last == Some(&seed_hash) => false,
+            Some(_) if is_same || last == Some(&seed_hash) => false,
             Some(copy) if last == Some(&hash(&copy)) => true,
             // A copy that was broken off.
             Some(copy) if last.is_none() && seed.starts_with(&copy) => true,
@@ -50,7 +52,14 @@ impl Seed {
             files::write_private(&self.to, &seed)?;
         }
         planted.insert(self.to.to_string(), seed_hash);
-        Ok(())
+        Ok(is_same || should_copy)
+    }
+
+    pub(super) fn outdated(&self) -> Diagnostic {
+        Diagnostic::warning(format!("{} is out of date", self.from), None).help(format!(
+            "The state is now {}. Move the old one elsewhere, or Terragrunt would copy it over that.",
+            self.to
+        ))
     }
 
     fn diverged(&self) -> Diagnostic {

@@ -86,9 +86,10 @@ impl Run {
             Queue::new(&runner, &mut discovery, &selected, arguments, self.flags.queue.settings(&session.working_dir))?;
         drop(discovery);
         announce(&queue, workspace);
-        let units: Vec<_> = queue.units().iter().map(|unit| &unit.file).collect();
+        let units = queue.units();
+        let doomed = units.iter().filter(|unit| runner.destroys(&unit.file, &queue.arguments_for(unit)));
         let is_confirmed = units.is_empty()
-            || self.dependents.allow(arguments, &units, workspace, &runner)?
+            || self.dependents.allow(arguments, &Vec::from_iter(doomed.map(|unit| &unit.file)), workspace, &runner)?
                 && confirm::queue(arguments, units.len(), session)?;
         if !(is_confirmed && removed.as_ref().map_or(Ok(true), |removed| removed.confirm(workspace))?) {
             return Ok(Report { arguments: arguments.clone(), runs: Vec::new() });
@@ -118,7 +119,7 @@ impl Run {
     fn in_one_unit(&self, workspace: &Workspace, arguments: &Arguments) -> Result<Report, Diagnostics> {
         let (runner, unit) = (workspace.runner(), &workspace.unit_file);
         let mut report = Report { arguments: arguments.clone(), runs: Vec::new() };
-        if !self.dependents.allow(arguments, &[unit], workspace, &runner)? {
+        if runner.destroys(unit, arguments) && !self.dependents.allow(arguments, &[unit], workspace, &runner)? {
             return Ok(report);
         }
         workspace.catch_signals()?;

@@ -276,6 +276,36 @@ fn destroy_names_the_dependents_that_hold_resources() {
 }
 
 #[test]
+fn a_saved_plan_that_destroys_is_guarded_too() {
+    let repo = repo("", READS_ID);
+    repo.run("run --all --non-interactive apply").exits(0);
+    repo.run_in("vpc", "plan -destroy -out=gone").exits(0);
+    repo.run_in("vpc", "apply --non-interactive gone").fails_with("destroyed: ../app");
+    repo.run("run --filter vpc --out-dir plans -- plan -destroy").exits(0);
+    repo.run("run --filter vpc --out-dir plans --non-interactive apply").fails_with("destroyed: app");
+    repo.run_in("vpc", "apply --ignore-dependents gone").shows("1 destroyed");
+}
+
+#[test]
+fn destroy_names_the_files_of_which_it_cannot_tell() {
+    let repo = repo("", READS_ID);
+    repo.write("-- s/terragrunt.stack.hcl\nunit \"u\" {\nsource = \"../app\"\npath = \"u\"\n}");
+    repo.write("-- broken/terragrunt.hcl\ndependencies { paths = [nope] }");
+    let output = repo.run_in("vpc", "destroy -auto-approve").exits(0);
+    output.logs("s/terragrunt.stack.hcl is not generated").logs("broken/terragrunt.hcl: ");
+}
+
+#[test]
+fn a_unit_can_be_located_before_its_dependency_is_applied() {
+    let repo = repo("mock_outputs_allowed_terraform_commands = [\"plan\"]", READS_ID);
+    repo.run_in("app", "tree").prints(".");
+    let prepared = repo.run_in("app", "info print").shows("[ROOT]/app/.terragrunt-cache/");
+    repo.write(&format!("-- app/terragrunt.hcl\ndependency \"vpc\" {{ config_path = \"../vpc\" }}\n{READS_ID}"));
+    assert_eq!(repo.run_in("app", "info print").exits(0).logs("has no outputs").stdout, prepared.stdout);
+    repo.run("info print").exits(0).shows("\"working_dir\": \"[ROOT]\"");
+}
+
+#[test]
 fn a_sensitive_output_stays_out_of_logs_and_errors() {
     let repo = Repo::new(VPC);
     repo.write("-- vpc/secret.tf\noutput \"key\" {\nvalue = \"hunter2\"\nsensitive = true\n}");

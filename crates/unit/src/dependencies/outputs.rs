@@ -142,7 +142,7 @@ impl Unit<'_> {
                 Target::Unit(unit) if outputs.deep_marks().contains(Marks::MOCK) => Some(unit),
                 _ => None,
             };
-            let shortfall = "Its state does not hold it. Has it been applied since the output was added?";
+            let shortfall = "Its state does not hold it. Was the output renamed, or added since the last apply?";
             return Ok(Available { filled_in_for, ..available(Some(outputs), shortfall) });
         }
         let outputs = match self.stand_in(block, allowed, rendering)? {

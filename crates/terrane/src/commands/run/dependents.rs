@@ -7,9 +7,11 @@ use diag::{Diagnostic, Diagnostics};
 use paths::AbsPath;
 use rayon::prelude::*;
 use run::{Arguments, Runner};
-use unit::{Purpose, Request, Search};
+use unit::{ComponentKind, Discovery, Purpose, Request, Search};
 
 use super::confirm;
+use crate::failure::failure;
+use crate::session::Session;
 use crate::workspace::Workspace;
 
 #[derive(Args)]
@@ -23,7 +25,7 @@ pub(super) struct DependentFlags {
 }
 
 impl DependentFlags {
-    /// Whether to go on with the `units`, which are named by their configuration files.
+    /// Whether to go on and destroy the `units`, which are named by their configuration files.
     pub(super) fn allow(
         &self,
         arguments: &Arguments,
@@ -31,7 +33,7 @@ impl DependentFlags {
         workspace: &Workspace,
         runner: &Runner,
     ) -> Result<bool, Diagnostics> {
-        if arguments.command() != "destroy" || self.ignore_dependents {
+        if units.is_empty() || self.ignore_dependents {
             return Ok(true);
         }
         let (session, dependents) = (workspace.session, find(arguments, units, workspace, runner));
@@ -74,10 +76,32 @@ fn find(arguments: &Arguments, units: &[&AbsPath], workspace: &Workspace, runner
         return Vec::new();
     }
     let dependents = discovery.dependents_of(&doomed, Some(1));
-    if let Some(first) = discovery.take_errors().first() {
-        log.warn(&format!("A unit that cannot be evaluated may depend on what is to be destroyed: {}", first.summary));
-    }
+    require_generated_stacks(&mut discovery);
+    warn_of_unknowns(discovery.take_errors(), workspace);
     dependents.into_iter().map(|node| discovery[node].file.clone()).filter(|file| !units.contains(file)).collect()
+}
+
+/// Adds an error to `discovery` for each stack whose units are not there to be asked.
+pub(super) fn require_generated_stacks(discovery: &mut Discovery) {
+    let stacks = Vec::from_iter(discovery.walked().filter(|&node| discovery[node].kind != ComponentKind::Unit));
+    discovery.ask(&stacks, |found, file| {
+        let is_whole = file.stack()?.components.iter().all(|component| component.dir.as_path().is_dir());
+        if is_whole { Ok(()) } else { Err(failure(format!("{} is not generated", found.file))) }
+    });
+}
+
+fn warn_of_unknowns(errors: Diagnostics, workspace: &Workspace) {
+    const SHOWN: usize = 5;
+    let Session { log, sources, .. } = workspace.session;
+    let describe = |error: &Diagnostic| match error.span.and_then(|span| sources.get(span.file)) {
+        Some(file) => format!("\n- {}: {}", file.name, error.summary),
+        None => format!("\n- {}", error.summary),
+    };
+    let lines: String = errors.iter().take(SHOWN).map(describe).collect();
+    let more = if errors.len() > SHOWN { format!("\n- and {} more", errors.len() - SHOWN) } else { String::new() };
+    if !errors.is_empty() {
+        log.warn(&format!("Cannot tell whether these depend on what is to be destroyed:{lines}{more}"));
+    }
 }
 
 /// Outside a git checkout: the highest directory that holds one of the units, or a file that they include.

@@ -109,3 +109,35 @@ fn an_init_that_left_the_modules_out_is_not_enough() {
     }
     assert_eq!(repo.calls(), "init init plan plan");
 }
+
+#[test]
+fn what_a_hook_of_init_makes_lasts_until_the_files_change() {
+    let repo = repo(&[
+        COUNTER,
+        r#"
+        -- unit/terraform.tfvars
+        input = "BLANK one"
+        -- unit/terragrunt.hcl
+        terraform {
+          before_hook "fill" {
+            commands = ["init"]
+            execute  = ["sed", "-i.old", "s/BLANK/filled/", "terraform.tfvars"]
+          }
+        }
+        "#,
+    ]);
+    for calls in ["init apply", "apply"] {
+        repo.unit("apply -auto-approve").shows("it = \"filled one\"");
+        assert_eq!(repo.calls(), calls);
+    }
+    repo.write("-- unit/terraform.tfvars\ninput = \"BLANK two\"");
+    repo.unit("apply -auto-approve").shows("it = \"filled two\"");
+}
+
+#[test]
+fn a_new_plan_is_not_replaced_by_an_old_one_in_the_unit() {
+    let repo = repo(&[COUNTER, "-- unit/terragrunt.hcl"]);
+    repo.unit(&format!("plan -out={}", repo.path("unit/saved").display())).exits(0);
+    repo.unit("plan -out=saved -var input=second").exits(0);
+    repo.unit("apply saved").shows("it = \"second\"");
+}

@@ -20,7 +20,7 @@ fn a_state_in_the_units_directory_seeds_once() {
     repo.shell("unit", "tofu apply -auto-approve");
     repo.unit("output -raw it").prints("first");
     repo.unit("apply -auto-approve -var input=second").exits(0);
-    repo.unit("output -raw it").prints("second");
+    repo.unit("output -raw it").prints("second").logs("[ROOT]/unit/terraform.tfstate is out of date");
     repo.shell("unit", "tofu apply -auto-approve -var input=third");
     repo.unit("plan").fails_with("have diverged").logs("[ROOT]/unit/terraform.tfstate");
     repo.shell("unit", "rm terraform.tfstate");
@@ -63,6 +63,7 @@ fn a_state_that_a_new_source_leaves_behind_stops_an_apply() {
     for source in ["../one//b", "../two"] {
         let left = repo.working_dir().join("terraform.tfstate");
         repo.write(&point_at(source));
+        repo.unit("plan").exits(0).logs("left in another working directory");
         repo.unit("apply -auto-approve --source-update").fails_with("left in another working directory");
         std::fs::rename(left, repo.working_dir().join("terraform.tfstate")).unwrap();
         repo.unit("apply -auto-approve").exits(0).shows("0 added");

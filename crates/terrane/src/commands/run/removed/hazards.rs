@@ -7,6 +7,7 @@ use run::{Arguments, Runner, StatePlace};
 use unit::{ComponentKind, Discovery, Search};
 
 use super::refusal;
+use crate::commands::run::dependents::require_generated_stacks;
 use crate::failure::failure;
 use crate::workspace::Workspace;
 
@@ -82,13 +83,8 @@ impl Review<'_> {
     fn present<'d>(&'d self, words: &'d [String]) -> Result<Discovery<'d>, Diagnostics> {
         let search = Search { root: self.top.clone(), ..self.workspace.search() };
         let mut present = self.workspace.discover(self.runner, words, search)?;
-        let all = Vec::from_iter(present.walked());
-        present.link(&all);
-        present.ask(&all, |found, file| {
-            let is_whole = found.kind == ComponentKind::Unit
-                || file.stack()?.components.iter().all(|component| component.dir.as_path().is_dir());
-            if is_whole { Ok(()) } else { Err(failure(format!("{} is not generated", found.file))) }
-        });
+        present.link(&Vec::from_iter(present.walked()));
+        require_generated_stacks(&mut present);
         present.take_errors().or(present).map_err(unsure)
     }
 }
