@@ -34,7 +34,8 @@ pub fn misspelt_inputs<'m>(
 /// Stricter than a suggestion, since it stops a run: `sns_arn` and `sqs_arn`, `zone_a` and `zone_b`, or `ipv4` and
 /// `ipv6` are different things.
 fn is_slip(written: &str, meant: &str) -> bool {
-    if written.len().abs_diff(meant.len()) > 3 {
+    let digits = |name| str::bytes(name).filter(u8::is_ascii_digit);
+    if written.len().abs_diff(meant.len()) > 3 || digits(written).ne(digits(meant)) {
         return false;
     }
     let words = |name: &str| Vec::from_iter(name.split(['_', '-']).map(str::to_lowercase));
@@ -46,8 +47,7 @@ fn is_slip(written: &str, meant: &str) -> bool {
     let (true, Some((a, b)), None) = (written.len() == meant.len(), different.next(), different.next()) else {
         return false;
     };
-    let digits = |word: &str| String::from_iter(word.chars().filter(char::is_ascii_digit));
     let is_changed_letter = a.len() == b.len() && strsim::levenshtein(a, b) == 1;
     let shortest = if is_changed_letter { 5 } else { 3 };
-    strsim::osa_distance(a, b) == 1 && a.len().max(b.len()) >= shortest && digits(a) == digits(b)
+    strsim::osa_distance(a, b) == 1 && a.len().max(b.len()) >= shortest
 }

@@ -55,6 +55,11 @@ impl Supply {
         self.get(variable).is_some()
     }
 
+    /// Whether any variable may get a value that is not known here.
+    pub fn is_in_doubt(&self) -> bool {
+        self.doubt.is_some()
+    }
+
     pub fn get(&self, variable: &str) -> Option<&Given> {
         self.values.get(variable)
     }
@@ -64,6 +69,12 @@ impl Supply {
     }
 
     fn of_file(path: &AbsPath, sources: &Sources) -> Self {
+        if disk::is_stream(path.as_path()) {
+            return Self {
+                doubt: Some("a values file is a stream, which only the engine may read"),
+                ..Self::default()
+            };
+        }
         let mut values = Values::default();
         let errors = values.set_from_file(path, sources).err().unwrap_or_default();
         Self { values, doubt: errors.has_errors().then_some("a values file cannot be read"), errors }

@@ -11,5 +11,5 @@ pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity, shorten};
 pub use render::{LONGEST_SNIPPET, Renderer};
 pub use secrets::{is_public_parameter, login_fault, mask, redact, redact_address};
 pub use source::{FileId, Position, SourceFile, Sources, Span};
-pub use suggest::{Vocabulary, closest};
+pub use suggest::{MOST_TO_SUGGEST_FROM, Vocabulary, closest};
 pub use text::{as_text, into_text};

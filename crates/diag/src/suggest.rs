@@ -1,6 +1,9 @@
+/// Among more names none is suggested, since many mistakes would take time with the square of a file's size.
+pub const MOST_TO_SUGGEST_FROM: usize = 2000;
+
 /// The name in `known` that `written` is most likely a slip for.
 pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    Vocabulary::from_iter(known).closest(written)
+    Vocabulary::from_iter(known.into_iter().take(MOST_TO_SUGGEST_FROM + 1)).closest(written)
 }
 
 /// Names that many others are held against.
@@ -15,6 +18,9 @@ impl<'a> FromIterator<&'a str> for Vocabulary<'a> {
 impl<'a> Vocabulary<'a> {
     /// The name that `written` is most likely a slip for.
     pub fn closest(&self, written: &str) -> Option<&'a str> {
+        if self.0.len() > MOST_TO_SUGGEST_FROM {
+            return None;
+        }
         let tolerance = (written.len() / 3).clamp(1, 3);
         let lowercase = written.to_lowercase();
         self.near(written, tolerance)

@@ -10,5 +10,5 @@ mod scratch;
 
 pub use draft::{DRAFT, Draft, Readers, replace};
 pub use lock::DirLock;
-pub use reading::{read_file, read_file_or_stream};
+pub use reading::{is_stream, open_file, read_file, read_file_or_stream};
 pub use scratch::Scratch;

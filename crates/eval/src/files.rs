@@ -24,6 +24,11 @@ pub trait Files {
         Ok(disk::read_file(path.as_path())?.0.into())
     }
 
+    /// What the `hash` of this `function` makes of a file.
+    fn digest(&self, _function: &'static str, path: &AbsPath, hash: Hash<'_>) -> io::Result<SmolStr> {
+        hash(&mut disk::open_file(path.as_path())?.0)
+    }
+
     /// Follows links. `None` when there is nothing at `path`.
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
         FileKind::at(path)
@@ -64,6 +69,8 @@ pub trait Files {
     /// Tells that a volatile function was called, perhaps from inside a template, so the result is not to be reused.
     fn saw_volatile(&self) {}
 }
+
+pub type Hash<'a> = &'a dyn Fn(&mut dyn io::Read) -> io::Result<SmolStr>;
 
 pub type Listing = Arc<[(String, FileKind)]>;
 

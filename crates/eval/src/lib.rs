@@ -8,11 +8,13 @@ pub mod functions;
 mod limits;
 mod references;
 mod scope;
+mod work;
 
 pub use constraint::TypeConstraint;
 pub use expression::{evaluate, sentence};
-pub use files::{Disk, FileKind, Files, Listing};
-pub use limits::Holdings;
+pub use files::{Disk, FileKind, Files, Hash, Listing};
+pub use limits::{Holdings, is_exceeded};
 pub use pattern::RegexCache;
 pub use references::{calls, has_loop, references, references_in};
 pub use scope::{Constant, Resolved, Scope, Variables};
+pub use work::take_steps;

@@ -6,11 +6,7 @@ use std::cell::{Cell, OnceCell};
 use diag::{Diagnostic, Span};
 use value::{MAX_DEPTH, MAX_SIZE, MAX_TEXT, Value};
 
-/// How much work one expression may take, with the templates that it renders. A turn of a loop is a step.
-const MAX_STEPS: usize = 20_000_000;
-
-/// How much of what a function reads or makes counts as a step.
-pub(crate) const BYTES_PER_STEP: usize = 128;
+use crate::work::MAX_STEPS;
 
 /// Values below this size are not worth measuring for the memory that they hold.
 const LARGE: usize = 64 << 10;
@@ -24,24 +20,13 @@ pub(crate) const MAX_DEEP_DIRS: usize = 5000;
 pub(crate) const DEEP: usize = 24;
 
 const TOO_LARGE: &str = "The value is too large";
-const TOO_MUCH: &str = "The locals are too large together";
+const TOO_MUCH: &str = "The values are too large together";
 const TOO_DEEP: &str = "The value is nested too deeply";
 const TOO_LONG: &str = "The expression takes too much work";
 const TOO_BRANCHED: &str = "The search for files does not end";
 const TOO_RECURSIVE: &str = "Templates render each other without end";
 
-/// The work that an expression has taken so far.
-#[derive(Default)]
-pub(crate) struct Steps(Cell<usize>);
-
-impl Steps {
-    pub(crate) fn take(&self, count: usize, span: Span) -> Option<Diagnostic> {
-        self.0.set(self.0.get().saturating_add(count));
-        (self.0.get() > MAX_STEPS).then(|| too_long(span))
-    }
-}
-
-/// The memory that the locals of one unit or module hold. What they share counts once.
+/// The memory that the values of one unit or module hold. What they share counts once.
 #[derive(Default)]
 pub struct Holdings {
     bytes: Cell<usize>,
@@ -59,16 +44,12 @@ impl Holdings {
             return Err(limit.clone().into());
         }
         let value = compute()?;
-        self.bytes.set(self.bytes() + held_by(&value));
-        if self.bytes() <= MAX_SIZE {
+        self.bytes.set(self.bytes.get() + value.unshared_size());
+        if self.bytes.get() <= MAX_SIZE {
             return Ok(value);
         }
         let limit = || Diagnostic::error(TOO_MUCH, span).help(format!("The limit is {} MiB.", MAX_SIZE >> 20));
         Err(self.exceeded.get_or_init(limit).clone().into())
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes.get()
     }
 }
 
@@ -107,6 +88,6 @@ pub(crate) fn too_branched(dir: &str) -> Diagnostic {
 }
 
 /// Whether this is one of the errors above, which may have come back through a scope.
-pub(crate) fn is_exceeded(diagnostic: &Diagnostic) -> bool {
+pub fn is_exceeded(diagnostic: &Diagnostic) -> bool {
     [TOO_LARGE, TOO_MUCH, TOO_DEEP, TOO_LONG, TOO_BRANCHED, TOO_RECURSIVE].contains(&diagnostic.summary.as_str())
 }

@@ -1,7 +1,5 @@
 //! The values of a root module's variables.
 
-use std::fs;
-
 use diag::{Diagnostic, Diagnostics, Span};
 use module::{Evaluator, Module, Origin, Root, Values};
 
@@ -47,10 +45,8 @@ pub(crate) fn complete(
         }
     }
 
-    let selected =
-        || fs::read_to_string(module::data_dir(&root.dir, context.variable("TF_DATA_DIR")).join("environment"));
-    let workspace = context.variable("TF_WORKSPACE").map(str::to_owned).or_else(|| selected().ok());
-    root.workspace = workspace.as_deref().map(str::trim).filter(|it| !it.is_empty()).unwrap_or("default").to_owned();
+    let data_dir = module::data_dir(&root.dir, context.variable("TF_DATA_DIR"));
+    root.workspace = module::workspace(context.variable("TF_WORKSPACE"), &data_dir)?;
     errors.or(())
 }
 

@@ -114,7 +114,8 @@ impl Module {
 
     /// A near name of the same kind, or else the same name of another kind.
     fn meant(&self, written: &str) -> Option<String> {
-        let (kind, name) = written.rsplit_once('.')?;
+        let count = self.variables.len() + self.locals.len() + self.calls.len() + self.resources.len();
+        let (kind, name) = written.rsplit_once('.').filter(|_| count <= diag::MOST_TO_SUGGEST_FROM)?;
         let declared: Vec<String> = (self.variables.keys().map(|name| format!("var.{name}")))
             .chain(self.locals.keys().map(|name| format!("local.{name}")))
             .chain(self.calls.keys().map(|name| format!("module.{name}")))

@@ -18,8 +18,6 @@ use crate::{Calls, Loader, Located, Locator, Manifest, Request, Root, Target, Tr
 
 /// They wait for the network, so the count of cores is no guide.
 const FETCHING_THREADS: usize = 16;
-/// They also parse and evaluate. Only the pages that are used take memory.
-const STACK_SIZE: usize = 64 << 20;
 
 pub struct Resolver<'a> {
     pub loader: &'a Loader,
@@ -156,7 +154,8 @@ impl Locator for Search<'_> {
 
 /// Waits on a plain thread, since one of rayon's would start on other trees meanwhile, each with threads of its own.
 fn on_many_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    match rayon::ThreadPoolBuilder::new().num_threads(FETCHING_THREADS).stack_size(STACK_SIZE).build() {
+    let count = threads::affordable(FETCHING_THREADS);
+    match rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(threads::STACK_SIZE).build() {
         Ok(pool) => std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join())
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => work(),

@@ -29,7 +29,7 @@ pub use file::{File, is_module_file, parse_by_name, read_text, unreadable};
 pub use generated::GeneratedText;
 pub use install::{Origins, Resolved, Resolver};
 pub use loader::Loader;
-pub use manifest::{Manifest, Record, data_dir};
+pub use manifest::{Manifest, Record, data_dir, workspace};
 pub use module::{Module, Named};
 pub use refusals::is_refusal;
 pub use schema::{duplicate, is_well_formed};

@@ -9,12 +9,22 @@ use paths::AbsPath;
 use serde::{Deserialize, Serialize};
 use source::{ModuleSource, Version};
 
-use crate::file::unreadable;
+use crate::file::{read_text, unreadable};
 use crate::{Located, Locator, Request};
 
 /// The engine's data directory for the root module in `root`, given the value of `TF_DATA_DIR`.
 pub fn data_dir(root: &AbsPath, tf_data_dir: Option<&str>) -> AbsPath {
     root.join(tf_data_dir.filter(|dir| !dir.is_empty()).unwrap_or(".terraform"))
+}
+
+/// The workspace that the engine uses, given the value of `TF_WORKSPACE`.
+pub fn workspace(tf_workspace: Option<&str>, data_dir: &AbsPath) -> Result<String, Diagnostics> {
+    if let Some(name) = tf_workspace.filter(|name| !name.is_empty()) {
+        return Ok(name.to_owned());
+    }
+    let path = data_dir.join("environment");
+    let selected = if path.as_path().exists() { read_text(&path)? } else { String::new() };
+    Ok(Some(selected.trim()).filter(|name| !name.is_empty()).unwrap_or("default").to_owned())
 }
 
 pub struct Manifest {

@@ -91,7 +91,8 @@ impl Guard<'_> {
             Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &supply)?),
             _ if plan_file(self.arguments).is_some() => {}
             _ => {
-                let misspelt = contract::misspelt_inputs(&job.config.inputs, module, is_supplied).into_iter();
+                let may_be_supplied = |variable: &str| is_supplied(variable) || supply.is_in_doubt();
+                let misspelt = contract::misspelt_inputs(&job.config.inputs, module, may_be_supplied).into_iter();
                 let heard = contract::unsilenced(misspelt.map(|(finding, _)| finding), job.runner.repository.sources());
                 refusals.extend(heard.map(|finding| finding.diagnostic));
             }

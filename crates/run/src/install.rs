@@ -110,6 +110,10 @@ impl Job<'_> {
         }
         // A hook may have written files since the runner's own loader read them.
         let (loader, fetcher) = (Loader::new(Arc::clone(self.runner.repository.sources())), self.fetcher(environment));
+        let is_stream = |(name, value)| name == "-var-file" && disk::is_stream(dir.join(value).as_path());
+        if with_implied(arguments, &fetcher).values().any(is_stream) {
+            return Ok(Diagnostics::default());
+        }
         let root = root_in(dir, arguments, &fetcher, &loader).map_err(Error::from);
         let errors = match root.and_then(|root| self.runner.modules(&loader, root, &fetcher, Missing::Install)) {
             Ok(Modules { tree, installed }) => {
@@ -128,21 +132,23 @@ fn root_in(dir: &AbsPath, arguments: &Arguments, fetcher: &Fetcher<'_>, loader: 
     let (client, sources, mut errors) = (&fetcher.client, loader.sources(), Diagnostics::default());
     let mut root = Root::new(dir.clone(), fetcher.engine());
     root.values = Values::automatic(dir, client.environment().clone(), sources, &mut errors);
-    let mut arguments = arguments.clone();
-    for name in argument_variables("init") {
-        arguments.prepend(client.variable(&[&name]).and_then(shlex::split).unwrap_or_default());
-    }
-    for (name, value) in arguments.values() {
+    for (name, value) in with_implied(arguments, fetcher).values() {
         errors.absorb(match name {
             "-var" => root.values.set_from_argument(value),
             "-var-file" => root.values.set_from_file(&dir.join(value), sources),
             _ => Ok(()),
         });
     }
-    let selected =
-        || std::fs::read_to_string(module::data_dir(dir, client.variable(&["TF_DATA_DIR"])).join("environment")).ok();
-    if let Some(workspace) = client.variable(&["TF_WORKSPACE"]).map(str::to_owned).or_else(selected) {
-        root.workspace = workspace.trim().to_owned();
-    }
+    let data_dir = module::data_dir(dir, client.variable(&["TF_DATA_DIR"]));
+    root.workspace = module::workspace(client.variable(&["TF_WORKSPACE"]), &data_dir)?;
     errors.or(root)
+}
+
+/// With those that the environment adds to `init`.
+fn with_implied(arguments: &Arguments, fetcher: &Fetcher<'_>) -> Arguments {
+    let mut arguments = arguments.clone();
+    for name in argument_variables("init") {
+        arguments.prepend(fetcher.client.variable(&[&name]).and_then(shlex::split).unwrap_or_default());
+    }
+    arguments
 }

@@ -249,10 +249,7 @@ impl<'a> Job<'a> {
 
     /// The workspace of an engine that runs with `environment`.
     pub(crate) fn workspace(&self, environment: &Environment, data_dir: &AbsPath) -> Result<String, Error> {
-        let selected = crate::files::read(&data_dir.join("environment"))?.unwrap_or_default();
-        let selected = String::from_utf8_lossy(&selected);
-        let names = self.variable(environment, "TF_WORKSPACE").into_iter().chain([selected.trim()]);
-        Ok(names.into_iter().find(|name| !name.is_empty()).unwrap_or("default").to_owned())
+        Ok(module::workspace(self.variable(environment, "TF_WORKSPACE"), data_dir)?)
     }
 
     /// What a program that is given `environment` finds under `name`.

@@ -14,7 +14,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::cli::Invocation;
-use crate::session::{STACK_SIZE, Session};
+use crate::session::Session;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // The size of the main thread's stack is not ours to choose.
-    match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
+    match std::thread::Builder::new().stack_size(threads::STACK_SIZE).spawn(run) {
         Ok(thread) => thread.join().unwrap_or(ExitCode::FAILURE),
         Err(_) => run(),
     }

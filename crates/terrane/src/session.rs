@@ -11,9 +11,6 @@ use crate::failure::Outcome;
 use crate::flags::GlobalFlags;
 use crate::log::Log;
 
-/// For each thread that parses or evaluates. Only the pages that are used take memory.
-pub(crate) const STACK_SIZE: usize = 64 << 20;
-
 pub(crate) struct Session {
     pub(crate) flags: GlobalFlags,
     /// The directory of the process.
@@ -45,13 +42,16 @@ impl Session {
 
     /// Call before using rayon, so that its threads have room to evaluate. A command for one unit starts none.
     pub(crate) fn use_all_cores(&self) {
-        self.use_cores(0);
+        self.use_cores(threads::processors());
     }
 
-    /// As [`use_all_cores`](Self::use_all_cores), with so many threads unless `count` is zero.
+    /// As [`use_all_cores`](Self::use_all_cores), with so many threads.
     pub(crate) fn use_cores(&self, count: usize) {
         // This fails only when the threads are there already.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).build_global();
+        let _ = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads::affordable(count))
+            .stack_size(threads::STACK_SIZE)
+            .build_global();
     }
 
     /// Writes to standard output. A reader that has gone away is no error; any other loss fails the command at its end.

@@ -1,16 +1,33 @@
-//! Parallel work for a caller that holds a lock. A thread of rayon's takes up other work while it waits, which may need
-//! the same lock, so this work gets threads of its own.
+//! How many threads there is room for, and parallel work for a caller that holds a lock. A thread of rayon's takes up
+//! other work while it waits, which may need the same lock, so that work gets threads of its own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use parking_lot::Mutex;
 
-/// Enough to evaluate any unit.
-const STACK_SIZE: usize = 16 << 20;
+/// For each thread that parses or evaluates. Only the pages that are used take memory.
+pub const STACK_SIZE: usize = 16 << 20;
+
+/// The allocators reserve addresses for each thread too, and the threads of several pools may be there at once.
+#[cfg(unix)]
+const ADDRESSES_PER_THREAD: u64 = 512 << 20;
 
 /// How many files one thread takes in a row. Threads that write to the same directory wait for each other.
 const FILES_IN_A_ROW: usize = 256;
+
+/// `wanted`, or as many of them as `ulimit -v` leaves room for.
+pub fn affordable(wanted: usize) -> usize {
+    #[cfg(unix)]
+    if let Some(addresses) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return usize::try_from(addresses / ADDRESSES_PER_THREAD).map_or(wanted, |room| wanted.min(room.max(1)));
+    }
+    wanted
+}
+
+pub fn processors() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// What `work` gives for each item, in order. It runs on at most so many new `threads`, and on this one only if none
 /// can be started.
@@ -22,7 +39,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R
         done.lock().extend(own);
     };
     thread::scope(|scope| {
-        for _ in 0..threads.min(items.len()) {
+        for _ in 0..affordable(threads).min(items.len()) {
             let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, take_turns);
         }
     });
@@ -41,8 +58,7 @@ pub fn map_files<T: Sync, R: Send, E: Send>(
     if files.len() <= FILES_IN_A_ROW {
         return in_a_row(&files);
     }
-    let processors = thread::available_parallelism().map_or(1, usize::from);
-    let rows = map(&Vec::from_iter(files.chunks(FILES_IN_A_ROW)), processors, in_a_row);
+    let rows = map(&Vec::from_iter(files.chunks(FILES_IN_A_ROW)), processors(), in_a_row);
     Ok(rows.into_iter().collect::<Result<Vec<_>, E>>()?.into_iter().flatten().collect())
 }
 

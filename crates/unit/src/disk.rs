@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use eval::{FileKind, Listing};
+use eval::{FileKind, Hash, Listing};
 use parking_lot::Mutex;
 use paths::AbsPath;
+use value::SmolStr;
 
 use crate::table::Table;
 
@@ -21,11 +22,15 @@ pub(crate) struct Disk {
     epoch: AtomicU64,
     kinds: Table<AbsPath, (u64, Option<FileKind>)>,
     listings: Table<AbsPath, (u64, Listing)>,
-    contents: Table<AbsPath, Arc<Mutex<Option<Contents>>>>,
+    contents: Table<AbsPath, Slot<Arc<[u8]>>>,
+    /// By the function that makes them. The bytes of a file that is only hashed are not kept.
+    digests: Table<(&'static str, AbsPath), Slot<SmolStr>>,
 }
 
-struct Contents {
-    bytes: Arc<[u8]>,
+type Slot<T> = Arc<Mutex<Option<Seen<T>>>>;
+
+struct Seen<T> {
+    result: T,
     epoch: u64,
     stamp: Option<Stamp>,
 }
@@ -67,22 +72,36 @@ impl Disk {
 
     /// The same allocation comes back for as long as the file stays the same, so it can key what is derived from it.
     pub(crate) fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
-        let entry = self.contents.entry(path);
-        let mut known = entry.lock();
-        let epoch = self.epoch();
-        if let Some(contents) = known.as_mut()
-            && (contents.epoch == epoch
-                || contents.stamp.is_some() && contents.stamp == Stamp::of(&fs::metadata(path)?))
+        self.while_unchanged(&self.contents.entry(path), path, |old| {
+            let (read, metadata) = ::disk::read_file(path.as_path())?;
+            Ok((old.filter(|old| **old == *read).unwrap_or_else(|| read.into()), metadata))
+        })
+    }
+
+    pub(crate) fn digest(&self, function: &'static str, path: &AbsPath, hash: Hash<'_>) -> io::Result<SmolStr> {
+        self.while_unchanged(&self.digests.entry(&(function, path.clone())), path, |_| {
+            let (mut file, metadata) = ::disk::open_file(path.as_path())?;
+            Ok((hash(&mut file)?, metadata))
+        })
+    }
+
+    /// `look` gets the result that may be out of date, and gives what the file was like before it was read.
+    fn while_unchanged<T: Clone>(
+        &self,
+        slot: &Slot<T>,
+        path: &AbsPath,
+        look: impl FnOnce(Option<T>) -> io::Result<(T, Metadata)>,
+    ) -> io::Result<T> {
+        let (mut known, epoch) = (slot.lock(), self.epoch());
+        if let Some(seen) = known.as_mut()
+            && (seen.epoch == epoch || seen.stamp.is_some() && seen.stamp == Stamp::of(&fs::metadata(path)?))
         {
-            contents.epoch = epoch;
-            return Ok(contents.bytes.clone());
+            seen.epoch = epoch;
+            return Ok(seen.result.clone());
         }
         refuse_loop_of_links(path)?;
-        let (read, metadata) = ::disk::read_file(path.as_path())?;
-        let unchanged = known.take().map(|old| old.bytes).filter(|old| **old == *read);
-        let bytes = unchanged.unwrap_or_else(|| read.into());
-        *known = Some(Contents { bytes: bytes.clone(), epoch, stamp: Stamp::of(&metadata) });
-        Ok(bytes)
+        let (result, metadata) = look(known.take().map(|old| old.result))?;
+        Ok(known.insert(Seen { result, epoch, stamp: Stamp::of(&metadata) }).result.clone())
     }
 }
 

@@ -2,20 +2,20 @@
 
 mod clouds;
 mod constants;
+mod documents;
 mod files;
 mod invocation;
 mod places;
 mod programs;
 mod reading;
 
-use std::hash::{Hash, Hasher};
-
 use diag::{Diagnostic, Diagnostics, Span};
 use eval::function::{Effect, Function, Result, Signature};
 use eval::functions::{Context, Dialect, Standard};
 use syntax::Call;
-use value::{Marks, SmolStr, Type, Value};
+use value::{Marks, Type, Value};
 
+pub(crate) use self::documents::Documents;
 pub(crate) use self::programs::ProgramRuns;
 use crate::discovery::out_of_sight::reads_file;
 use crate::scope::{FileScope, Stage};
@@ -119,9 +119,8 @@ impl FileScope<'_> {
                     self.unit.record(Read::Volatile);
                     return Ok(compute()?.with_marks(Marks::VOLATILE));
                 }
-                let decoded = DecodedText::of(function, args)
-                    .and_then(|key| self.unit.repository.decoded.once(&key, || compute().ok()));
-                decoded.map_or_else(compute, Ok)
+                let documents = &self.unit.repository.documents;
+                documents.decode(function, args, || compute().ok()).map_or_else(compute, Ok)
             }
         }
     }
@@ -136,35 +135,5 @@ impl FileScope<'_> {
                 function.effect == Effect::Volatile || name.starts_with("get_aws_") || name == "sops_decrypt_file"
             }
         }
-    }
-}
-
-/// A document that many units may each decode for themselves.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct DecodedText {
-    decoder: &'static str,
-    text: SmolStr,
-}
-
-impl DecodedText {
-    /// Below this, decoding costs less than remembering.
-    const SHORTEST: usize = 256;
-    /// Hashing no more than this keeps the look-up of a huge text cheap. Equal texts mostly share their allocation.
-    const HASHED: usize = 64 << 10;
-
-    fn of(function: &Standard, args: &[Value]) -> Option<Self> {
-        let (decoder @ ("yamldecode" | "jsondecode" | "csvdecode"), [document]) = (function.signature.name, args)
-        else {
-            return None;
-        };
-        let text = document.as_text().filter(|text| text.len() >= Self::SHORTEST && document.marks().is_empty())?;
-        Some(Self { decoder, text: text.clone() })
-    }
-}
-
-impl Hash for DecodedText {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let bytes = self.text.as_bytes();
-        (bytes.len(), &bytes[..bytes.len().min(Self::HASHED)]).hash(state);
     }
 }

@@ -4,7 +4,7 @@
 //! So a result is kept with those questions and their answers. The next unit puts the same questions to its own
 //! scope, which also records its reads, and takes the result if every answer is the same.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,6 +12,7 @@ use diag::Diagnostics;
 use eval::function::Effect;
 use eval::{Resolved, Scope};
 use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
 use syntax::{Call, Expr, Reference};
 use value::Value;
 
@@ -21,8 +22,13 @@ use crate::scope::FileScope;
 /// Neighbouring units mostly read the same, and each thread works in one neighbourhood.
 const TRACES_KEPT: usize = 8;
 
-/// Past so many bytes of large results, a unit that makes more keeps them to itself.
+/// In bytes. A trace that would hold more than the first is not made. Those over the second count towards the third.
+const LARGEST_TRACE: usize = 16 << 20;
+const LARGE: usize = 64 << 10;
 const MAX_REMEMBERED: usize = 256 << 20;
+
+/// About what a question takes, without its values.
+const QUESTION_SIZE: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Memo(RwLock<Arc<[Arc<Trace>]>>);
@@ -60,15 +66,21 @@ impl Memo {
             fitting.retain(|trace| trace.exchanges.get(step).is_some_and(|known| known.answer == asked[step].answer));
         }
 
-        let recorder = Recorder { scope, exchanges: RefCell::new(asked), position: 0.into() };
-        let (holdings, remembered) = (scope.unit.holdings(), &scope.unit.repository.remembered);
-        let before = holdings.bytes();
-        let result = holdings.keep(expr.span, || eval::evaluate(expr, &recorder)).map_err(Diagnostics::distinct)?;
-        if holdings.bytes() > 0 && remembered.fetch_add(holdings.bytes() - before, Relaxed) > MAX_REMEMBERED {
-            return Ok(result);
+        let mut recorded = None;
+        let result = scope.unit.holdings().keep(expr.span, || {
+            let recorder = Recorder::new(scope, asked);
+            let result = eval::evaluate(expr, &recorder).map_err(Diagnostics::distinct)?;
+            let (size, remembered) = (recorder.size.get(), &scope.unit.repository.remembered);
+            let has_room = |size| size < LARGE || remembered.fetch_add(size, Relaxed) < MAX_REMEMBERED;
+            if size <= LARGEST_TRACE && has_room(size + result.unshared_size()) {
+                recorded = Some(recorder.exchanges.into_inner());
+            }
+            Ok::<_, Diagnostics>(result)
+        })?;
+        if let Some(exchanges) = recorded {
+            let trace = Arc::new(Trace { exchanges, result: result.clone() });
+            *self.0.write() = std::iter::once(trace).chain(traces.iter().take(TRACES_KEPT - 1).cloned()).collect();
         }
-        let trace = Arc::new(Trace { exchanges: recorder.exchanges.into_inner(), result: result.clone() });
-        *self.0.write() = std::iter::once(trace).chain(traces.iter().take(TRACES_KEPT - 1).cloned()).collect();
         Ok(result)
     }
 }
@@ -77,9 +89,7 @@ impl Question {
     fn ask(&self, scope: FileScope) -> Answer {
         match self {
             Self::Reference(reference) => scope.resolve(reference).map(|found| (found.value, found.consumed)),
-            Self::Call(call, args) => {
-                scope.unit.holdings().keep(call.name.span, || scope.call(call, args)).map(|value| (value, 0))
-            }
+            Self::Call(call, args) => scope.call(call, args).map(|value| (value, 0)),
         }
     }
 }
@@ -88,31 +98,54 @@ impl Question {
 struct Recorder<'a> {
     scope: FileScope<'a>,
     exchanges: RefCell<Vec<Exchange>>,
-    position: std::cell::Cell<usize>,
+    position: Cell<usize>,
+    /// About how much memory the exchanges hold. Past the limit, no more are kept.
+    size: Cell<usize>,
+    /// A reference in a loop is asked about once. It is known by its place in the tree.
+    resolved: RefCell<FxHashMap<*const Reference, Answer>>,
 }
 
-impl Recorder<'_> {
-    fn answer(&self, question: impl FnOnce() -> Question) -> Answer {
+impl<'a> Recorder<'a> {
+    fn new(scope: FileScope<'a>, asked: Vec<Exchange>) -> Self {
+        let size = Cell::new(asked.iter().map(|exchange| size_of(&exchange.answer)).sum());
+        Self { scope, exchanges: RefCell::new(asked), position: Cell::new(0), size, resolved: RefCell::default() }
+    }
+
+    fn answer(&self, args: &[Value], question: impl FnOnce() -> Question) -> Answer {
         let position = self.position.replace(self.position.get() + 1);
         if let Some(known) = self.exchanges.borrow().get(position) {
             return known.answer.clone();
         }
+        let size_of_args: usize = args.iter().map(Value::unshared_size).sum();
         let question = Arc::new(question());
         let answer = question.ask(self.scope);
-        self.exchanges.borrow_mut().push(Exchange { question, answer: answer.clone() });
+        self.size.set(self.size.get().saturating_add(size_of_args + size_of(&answer)));
+        if self.size.get() <= LARGEST_TRACE {
+            self.exchanges.borrow_mut().push(Exchange { question, answer: answer.clone() });
+        }
         answer
     }
 }
 
+fn size_of(answer: &Answer) -> usize {
+    QUESTION_SIZE + answer.as_ref().map_or(0, |(value, _)| value.unshared_size())
+}
+
 impl Scope for Recorder<'_> {
     fn resolve(&self, reference: &Reference) -> Result<Resolved, Diagnostics> {
-        self.answer(|| Question::Reference(reference.clone())).map(|(value, consumed)| Resolved { value, consumed })
+        let known = self.resolved.borrow().get(&std::ptr::from_ref(reference)).cloned();
+        let answer = known.unwrap_or_else(|| {
+            let answer = self.answer(&[], || Question::Reference(reference.clone()));
+            self.resolved.borrow_mut().insert(reference, answer.clone());
+            answer
+        });
+        answer.map(|(value, consumed)| Resolved { value, consumed })
     }
 
     fn call(&self, call: &Call, args: &[Value]) -> Result<Value, Diagnostics> {
         match functions::lookup(&call.name.text) {
             Some(function) if function.effect() == Effect::Pure => self.scope.call_found(function, call, args),
-            _ => self.answer(|| Question::Call(call.clone(), args.to_vec())).map(|(value, _)| value),
+            _ => self.answer(args, || Question::Call(call.clone(), args.to_vec())).map(|(value, _)| value),
         }
     }
 }

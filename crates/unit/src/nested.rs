@@ -15,6 +15,9 @@ use crate::{Read, Request, Unit};
 /// How many evaluations may be under way inside one another.
 const MAX_DEPTH: usize = 100;
 
+/// Evaluating a small file takes about as long as so many turns of a loop.
+const STEPS_PER_FILE: usize = 200;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub(crate) unit: &'a Unit<'a>,
@@ -39,10 +42,10 @@ pub(crate) enum Reason {
 pub(crate) struct Nesting {
     /// The files read under this unit whose values hold for it alone.
     read_configs: RefCell<FxHashMap<AbsPath, Arc<ReadConfig>>>,
-    /// A cycle or too deep a nesting. It ends the outermost evaluation even if `try` catches it, since whatever came
+    /// A cycle, or a limit that was passed. It ends the outermost evaluation even if `try` catches it, since whatever came
     /// of it would depend on where the reading began.
     fatal: OnceCell<Diagnostic>,
-    /// Of the locals of every file that is evaluated for this unit.
+    /// Of the values of every file that is evaluated for this unit.
     holdings: Holdings,
 }
 
@@ -65,6 +68,9 @@ impl<'a> Unit<'a> {
 
         let epoch = self.repository.disk.epoch();
         let (value, reads) = self.nest(path, Reason::Read, span, |file| file.value_when_read())?;
+        if let Some(limit) = value.as_ref().err().and_then(|errors| errors.iter().find(|it| eval::is_exceeded(it))) {
+            self.outermost().nesting.fatal.get_or_init(|| limit.clone());
+        }
         let result = Arc::new(ReadConfig { value: value.clone(), reads, epoch });
         if self.fatal_error().is_some() || result.reads.contains(&Read::Volatile) {
             return value;
@@ -88,6 +94,7 @@ impl<'a> Unit<'a> {
         if let Some(error) = self.fatal_error().or_else(|| self.refusal_to_nest(path, reason, span)) {
             return Err(self.outermost().nesting.fatal.get_or_init(|| error).clone().into());
         }
+        eval::take_steps(STEPS_PER_FILE);
         let source = self.request.source.filter(|_| reason != Reason::Dependency);
         let mut nested = Unit::new(self.repository, path, Request { source, ..self.request });
         nested.reader = Some(Reader { unit: self, reason, span });

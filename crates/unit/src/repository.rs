@@ -1,5 +1,5 @@
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock};
 
 use diag::{Diagnostic, Diagnostics, Sources, Span};
 use eval::{FileKind, RegexCache};
@@ -9,7 +9,7 @@ use value::{SmolStr, Value};
 
 use crate::disk::{Derived, Disk};
 use crate::file::{ConfigFile, FileRole};
-use crate::functions::{DecodedText, ProgramRuns};
+use crate::functions::{Documents, ProgramRuns};
 use crate::nested::ReadConfig;
 use crate::table::Table;
 use crate::{Request, Settings, UNIT_FILE, UNIT_JSON_FILE, Unit};
@@ -27,7 +27,7 @@ pub struct Repository {
     pub(crate) texts: Table<&'static str, Arc<Derived<Option<SmolStr>>>>,
     pub(crate) variable_files: Derived<Result<Value, Diagnostics>>,
     pub(crate) regexes: RegexCache,
-    pub(crate) decoded: Table<DecodedText, Arc<OnceLock<Option<Value>>>>,
+    pub(crate) documents: Documents,
     pub(crate) read_configs: Table<AbsPath, Arc<ReadConfig>>,
     /// How many bytes of large locals have been offered to the memos.
     pub(crate) remembered: AtomicUsize,
@@ -55,7 +55,7 @@ impl Repository {
             texts: Table::default(),
             variable_files: Derived::default(),
             regexes: RegexCache::default(),
-            decoded: Table::default(),
+            documents: Documents::default(),
             read_configs: Table::default(),
             remembered: AtomicUsize::new(0),
             program_runs: ProgramRuns::default(),

@@ -70,7 +70,12 @@ impl<'a> FileScope<'a> {
         &self.frame.file
     }
 
+    /// For a value that the unit keeps.
     pub(crate) fn evaluate(self, expr: &Expr) -> Result<Value, Diagnostics> {
+        self.unit.holdings().keep(expr.span, || self.evaluate_in_passing(expr))
+    }
+
+    pub(crate) fn evaluate_in_passing(self, expr: &Expr) -> Result<Value, Diagnostics> {
         loop {
             match eval::evaluate(expr, &self) {
                 Err(errors) if self.unit.excuse_awaited_outputs(&errors) => {}

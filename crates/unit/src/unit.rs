@@ -171,7 +171,7 @@ impl<'a> Unit<'a> {
     /// The value that `expr` would have in the unit's own `inputs`.
     pub fn evaluate(&self, expr: &Expr) -> Result<Value, Diagnostics> {
         self.sound_layers()?;
-        let value = self.scope(self.own()?).evaluate(expr).map_err(Diagnostics::distinct)?;
+        let value = self.scope(self.own()?).evaluate_in_passing(expr).map_err(Diagnostics::distinct)?;
         self.conclude(Diagnostics::default(), value)
     }
 

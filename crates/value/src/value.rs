@@ -11,7 +11,7 @@ pub const MAX_DEPTH: usize = 256;
 /// The largest [`Value::size`] that a computed value may have.
 pub const MAX_SIZE: usize = 256 << 20;
 /// The most bytes that a computed string may have. Making one takes several times as many.
-pub const MAX_TEXT: usize = 64 << 20;
+pub const MAX_TEXT: usize = 128 << 20;
 
 /// An immutable value. A clone costs a counter at most.
 ///
@@ -214,15 +214,14 @@ impl Value {
 
     /// The part of [`Value::size`] that would be freed with this value. Only that part is visited.
     pub fn unshared_size(&self) -> usize {
-        let members = || self.members().map(Self::unshared_size).sum();
+        let members = || self.members().map(Self::unshared_size).sum::<usize>();
         Self::BASE_SIZE
             + match &self.kind {
-                Kind::String(text) if text.is_heap_allocated() => {
-                    let second: Arc<str> = text.clone().into();
-                    if Arc::strong_count(&second) == 2 { text.len() } else { 0 }
-                }
+                Kind::String(text) => unshared_length(text),
                 Kind::List(all) | Kind::Set(all) | Kind::Tuple(all) if Arc::strong_count(&all.0) == 1 => members(),
-                Kind::Map(all) | Kind::Object(all) if Arc::strong_count(&all.0) == 1 => members(),
+                Kind::Map(all) | Kind::Object(all) if Arc::strong_count(&all.0) == 1 => {
+                    members() + all.iter().map(|(key, _)| unshared_length(key)).sum::<usize>()
+                }
                 _ => 0,
             }
     }
@@ -250,6 +249,11 @@ impl Value {
             ..inner
         }
     }
+}
+
+fn unshared_length(text: &SmolStr) -> usize {
+    let is_alone = || Arc::strong_count(&Arc::<str>::from(text.clone())) == 2;
+    if text.is_heap_allocated() && is_alone() { text.len() } else { 0 }
 }
 
 impl Elements {

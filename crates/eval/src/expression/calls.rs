@@ -3,7 +3,7 @@ use syntax::{Call, Expr};
 use value::{Marks, Type, Value};
 
 use super::{Evaluator, Fault, anything};
-use crate::limits::BYTES_PER_STEP;
+use crate::work::steps_of_call;
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Value {
@@ -27,13 +27,16 @@ impl Evaluator<'_> {
             let Some(elements) = last.elements() else { return self.not_expanded(&last, written) };
             args.extend(elements.iter().map(|element| element.clone().with_marks(last.marks())));
         }
+        let span = call.name.span.to(call.arguments_span);
         match self.scope.call(call, &args) {
             Ok(result) => {
-                let read: usize = args.iter().filter_map(Value::as_str).map(str::len).sum();
-                self.spend((read + result.unshared_size()) / BYTES_PER_STEP, call.name.span.to(call.arguments_span));
+                self.spend(steps_of_call(name, &args, &result), span);
                 result.with_marks(mock)
             }
-            Err(diagnostics) => self.fail(diagnostics, mock | args.iter().map(Value::deep_marks).collect()),
+            Err(diagnostics) => {
+                self.spend(0, span);
+                self.fail(diagnostics, mock | args.iter().map(Value::deep_marks).collect())
+            }
         }
     }
 

@@ -14,19 +14,17 @@ use value::{MAX_SIZE, Marks, Number, SmolStr, Type, Value};
 
 pub(crate) use self::template::certain_prefix;
 pub(crate) use self::traversal::{known_names, member};
-use crate::Scope;
-use crate::limits::{self, Steps};
+use crate::work::{Work, take_steps};
+use crate::{Scope, limits};
+
+/// Enough stack for the deepest expression. Locals, templates and files lead to others, so each asks for it anew.
+const STACK_PER_EXPRESSION: usize = 1 << 20;
 
 /// The value of `expr`, or all that is wrong with it.
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
-    evaluate_after(&Steps::default(), expr, scope)
-}
-
-/// As [`evaluate`], for a part of some larger work.
-pub(crate) fn evaluate_after(steps: &Steps, expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
-    let (variables, faults) = Default::default();
-    let mut evaluator = Evaluator { scope, variables, faults, exceeded: None, steps, held: 0, secret: false };
-    let value = evaluator.expr(expr);
+    let (variables, faults, work) = (Vec::new(), Vec::new(), Work::start());
+    let mut evaluator = Evaluator { scope, variables, faults, exceeded: None, work, held: 0, secret: false };
+    let value = stacker::maybe_grow(STACK_PER_EXPRESSION, 8 * STACK_PER_EXPRESSION, || evaluator.expr(expr));
     match evaluator.exceeded {
         Some(limit) => Err(limit.into()),
         None if evaluator.faults.is_empty() => Ok(value),
@@ -43,7 +41,7 @@ struct Evaluator<'a> {
     faults: Vec<Fault>,
     /// A limit that was passed. Nothing more is evaluated then.
     exceeded: Option<Diagnostic>,
-    steps: &'a Steps,
+    work: Work,
     /// The memory of the values that wait to become parts or arguments of others.
     held: usize,
     /// Whether this is the body of a loop over a sensitive collection, whose members carry no mark of their own.
@@ -94,8 +92,9 @@ impl Evaluator<'_> {
     }
 
     fn spend(&mut self, steps: usize, span: Span) {
-        if let Some(limit) = self.steps.take(steps, span) {
-            self.exceed(limit);
+        take_steps(steps);
+        if self.work.is_too_much() {
+            self.exceed(limits::too_long(span));
         }
     }
 
@@ -110,7 +109,7 @@ impl Evaluator<'_> {
         let variable = self.variables.iter().rfind(|(name, _)| *name == reference.root.text);
         let (value, consumed) = match variable {
             Some((_, value)) => (value.clone(), 0),
-            None => match self.scope.resolve(reference) {
+            None => match self.work.apart(|| self.scope.resolve(reference)) {
                 Ok(resolved) => (resolved.value, resolved.consumed),
                 Err(diagnostics) => return self.record(diagnostics, Marks::NONE),
             },

@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use value::{MAX_TEXT, Marks, SmolStr, Type, Unknown, Value, normalize};
 
 use super::{Evaluator, anything};
-use crate::limits;
+use crate::{limits, work};
 
 /// A string that is being put together.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
                 return anything();
             }
         }
-        self.spend(text.known.len() / limits::BYTES_PER_STEP, span);
+        self.spend(work::steps_to_make(text.known.len()), span);
         let value: Value = match text.open {
             true => Unknown { prefix: certain_prefix(&text.known), ..Unknown::not_null(Type::String) }.into(),
             false => text.known.into(),

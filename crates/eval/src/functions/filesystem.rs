@@ -46,7 +46,10 @@ crate::functions! {
     /// The bytes of a file, in Base64.
     #[effect(Reads)]
     fn filebase64(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filebase64", path, |bytes| encode_base64(bytes))
+        let bytes = read(context, path)?;
+        Error::check_length(bytes.len() / 3 * 4)?;
+        let encode = || Some(encode_base64(&bytes).into());
+        Ok(context.files.derived("filebase64", &locate(context, path)?, &bytes, &encode).unwrap_or_default())
     }
 
     /// Tells whether there is a file at `path`. Anything else there, such as a directory, is an error.
@@ -101,28 +104,15 @@ pub(super) fn read(context: &Context, path: &str) -> Result<Arc<[u8]>> {
     context.files.read(&path).map_err(|error| unreadable(&path, &error))
 }
 
-/// What `encode` makes of a file, which many units may ask `function` for.
-pub(super) fn encode_file(
-    context: &Context,
-    function: &'static str,
-    path: &str,
-    encode: fn(&[u8]) -> String,
-) -> Result<SmolStr> {
-    let bytes = read(context, path)?;
-    Ok(context
-        .files
-        .derived(function, &locate(context, path)?, &bytes, &|| Some(encode(&bytes).into()))
-        .unwrap_or_default())
-}
-
 pub(super) fn as_text<'a>(bytes: &'a [u8], path: &str) -> Result<&'a str> {
     let advice = "`filebase64` reads any bytes";
     diag::as_text(bytes).map_err(|error| Error::argument(0, format!("cannot read {path}: {error}; {advice}")))
 }
 
-fn unreadable(path: &AbsPath, error: &io::Error) -> Error {
+pub(super) fn unreadable(path: &AbsPath, error: &io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::NotFound => Error::argument(0, format!("there is no file {path}")),
+        io::ErrorKind::FileTooLarge => Error::TooLarge,
         _ => Error::argument(0, format!("cannot read {path}: {error}")),
     }
 }

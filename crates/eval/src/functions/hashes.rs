@@ -1,3 +1,5 @@
+use std::io::{BufRead, BufReader, Read};
+
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
@@ -5,9 +7,10 @@ use uuid::Uuid;
 use value::SmolStr;
 
 use super::encoding::{decode_base64, encode_base64, into_text};
-use super::filesystem::encode_file;
+use super::filesystem::{locate, unreadable};
 use super::{Context, private_key};
 use crate::function::{Error, Result};
+use crate::take_steps;
 
 crate::functions! {
     pub(super) static FUNCTIONS for Context<'_>;
@@ -35,43 +38,44 @@ crate::functions! {
             Some(cost @ 4..) => cost as u32,
             _ => 10,
         };
+        take_steps(64 << cost);
         Ok(bcrypt::hash_with_result(password, cost).map_err(Error::new)?.format_for_version(bcrypt::Version::TwoA))
     }
 
     /// The SHA-256 hash of a file's bytes, in Base64.
     #[effect(Reads)]
     fn filebase64sha256(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filebase64sha256", path, |bytes| encode_base64(Sha256::digest(bytes)))
+        hash_file::<Sha256>(context, "filebase64sha256", path, encode_base64)
     }
 
     /// The SHA-512 hash of a file's bytes, in Base64.
     #[effect(Reads)]
     fn filebase64sha512(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filebase64sha512", path, |bytes| encode_base64(Sha512::digest(bytes)))
+        hash_file::<Sha512>(context, "filebase64sha512", path, encode_base64)
     }
 
     /// The MD5 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
     fn filemd5(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filemd5", path, |bytes| hex::encode(Md5::digest(bytes)))
+        hash_file::<Md5>(context, "filemd5", path, hex::encode)
     }
 
     /// The SHA-1 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
     fn filesha1(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filesha1", path, |bytes| hex::encode(Sha1::digest(bytes)))
+        hash_file::<Sha1>(context, "filesha1", path, hex::encode)
     }
 
     /// The SHA-256 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
     fn filesha256(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filesha256", path, |bytes| hex::encode(Sha256::digest(bytes)))
+        hash_file::<Sha256>(context, "filesha256", path, hex::encode)
     }
 
     /// The SHA-512 hash of a file's bytes, in hexadecimal.
     #[effect(Reads)]
     fn filesha512(&context, path: &str) -> Result<SmolStr> {
-        encode_file(context, "filesha512", path, |bytes| hex::encode(Sha512::digest(bytes)))
+        hash_file::<Sha512>(context, "filesha512", path, hex::encode)
     }
 
     /// The MD5 hash of `text`, in hexadecimal.
@@ -121,4 +125,24 @@ crate::functions! {
         };
         Ok(Uuid::new_v5(&namespace, name.as_bytes()).to_string())
     }
+}
+
+/// Reads the file in pieces, so it may be of any size.
+fn hash_file<D: Digest>(
+    context: &Context,
+    function: &'static str,
+    path: &str,
+    encode: fn(Vec<u8>) -> String,
+) -> Result<SmolStr> {
+    let hash = |file: &mut dyn Read| {
+        let (mut hasher, mut file) = (D::new(), BufReader::with_capacity(64 << 10, file));
+        while let piece @ [_, ..] = file.fill_buf()? {
+            hasher.update(piece);
+            let length = piece.len();
+            file.consume(length);
+        }
+        Ok(encode(hasher.finalize().to_vec()).into())
+    };
+    let path = locate(context, path)?;
+    context.files.digest(function, &path, &hash).map_err(|error| unreadable(&path, &error))
 }

@@ -31,7 +31,6 @@ use value::Value;
 pub use self::filesystem::find_files;
 use crate::Files;
 use crate::function::{Effect, Function, Result, unknown_function};
-use crate::limits::Steps;
 
 pub type Standard = Function<fn(&Context<'_>, &[Value]) -> Result<Value>>;
 
@@ -90,13 +89,11 @@ pub struct Context<'a> {
     pub files: &'a dyn Files,
     /// How many templates are being rendered around this call.
     template_depth: usize,
-    /// The work of those templates.
-    steps: Option<&'a Steps>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(dialect: Dialect, files: &'a dyn Files) -> Self {
-        Self { dialect, files, template_depth: 0, steps: None }
+        Self { dialect, files, template_depth: 0 }
     }
 
     /// Finds the function and calls it.

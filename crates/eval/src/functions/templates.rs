@@ -6,13 +6,8 @@ use value::{Marks, Value};
 
 use super::Context;
 use super::filesystem::{as_text, locate, read};
-use crate::expression::evaluate_after;
 use crate::function::{Error, Result};
-use crate::limits::{self, Steps};
-use crate::{Scope, Variables, references};
-
-/// More than the deepest expression of one template needs.
-const STACK_PER_TEMPLATE: usize = 2 << 20;
+use crate::{Scope, Variables, evaluate, limits, references, take_steps};
 
 /// Finding and reading one takes about as long as so many turns of a loop.
 const STEPS_PER_TEMPLATE: usize = 50;
@@ -60,22 +55,13 @@ fn render(context: &Context, template: &Expr, variables: &Value) -> Result<Value
     if context.template_depth > limits::MAX_TEMPLATE_DEPTH {
         return Err(Diagnostics::from(limits::too_recursive(template.span)).into());
     }
-    let outermost = Steps::default();
-    let steps = context.steps.unwrap_or(&outermost);
-    if let Some(limit) = steps.take(STEPS_PER_TEMPLATE + template.span.range().len() / 16, template.span) {
-        return Err(Diagnostics::from(limit).into());
-    }
-    let inner = Context { template_depth: context.template_depth + 1, steps: Some(steps), ..*context };
+    take_steps(STEPS_PER_TEMPLATE + template.span.range().len() / 16);
+    let inner = Context { template_depth: context.template_depth + 1, ..*context };
     let scope = Variables { values: variables, context: inner };
     // A missing variable is an error even where it is never evaluated, or `try` would catch it.
     let missing = references(template).into_iter().filter_map(|reference| scope.resolve(reference).err());
     missing.flatten().collect::<Diagnostics>().abridged().or(())?;
-    let evaluate = || evaluate_after(steps, template, &scope);
-    let result = match context.template_depth {
-        0 => evaluate(),
-        _ => stacker::maybe_grow(STACK_PER_TEMPLATE, 4 * STACK_PER_TEMPLATE, evaluate),
-    };
-    Ok(result?.with_marks(variables.marks()))
+    Ok(evaluate(template, &scope)?.with_marks(variables.marks()))
 }
 
 /// Moves the first fault in a template to the call. A limit that was passed stays one.

@@ -80,10 +80,14 @@ fn large_parts_are_refused_before_all_are_built() {
 
 #[test]
 fn work_is_counted_in_functions_and_across_templates() {
-    let long = r#"format("%10000000s", "")"#;
+    let long = r#"format("%11000000s", "")"#;
     let forks = r#"[for t in ["%%{ for i in slice([1, 2], 0, min(n, 2)) }$${templatestring(t, {t = t, n = n - 1})}%%{ endfor }${format("$${\"\" /* %100000s */}", "")}"] : templatestring(t, {t = t, n = 60})]"#;
     for source in [
-        format!(r#"[for long in [{long}] : [for i in range(1000) : startswith(long, "a")]]"#),
+        format!(r#"[for long in [{long}] : [for i in range(1024) : startswith(long, "a")]]"#),
+        r#"[for all in [split("", format("%1000000s", ""))] : [for i in range(1000) : contains(all, " ")]]"#.to_owned(),
+        format!(
+            r#"[for long in [{long}] : [for i in range(1024) : templatestring("$${{startswith(t, 1)}}", {{t = long}})]]"#
+        ),
         forks.to_owned(),
         r#"try(bcrypt("a", 31), "")"#.to_owned(),
     ] {

@@ -20,9 +20,6 @@ pub(crate) use self::instances::iterator_name;
 use crate::declarations::require;
 use crate::{Address, Engine, Loader, Mode, Module, ModuleCall, Root, Rule, Variable};
 
-/// Enough stack for the deepest expression. Locals may refer to each other to any depth, so each asks for it anew.
-const STACK_PER_EXPRESSION: usize = 1 << 20;
-
 /// Evaluates in one instance of a module. Variables and locals are computed when they are first used, and `path` and
 /// `terraform.workspace` are known. Resources, module outputs, provider functions and the likes of `uuid` are unknown.
 pub struct Evaluator<'a> {
@@ -170,7 +167,7 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     fn evaluate(&self) -> Result<Value, Diagnostics> {
-        stacker::maybe_grow(STACK_PER_EXPRESSION, 8 * STACK_PER_EXPRESSION, || eval::evaluate(self.expr, self))
+        eval::evaluate(self.expr, self)
     }
 
     /// `None` when there is no such thing here.

@@ -10,13 +10,10 @@ use diag::Diagnostic;
 use super::{Ending, Queue, Run, Verdict, capacity};
 use crate::Outcome;
 
-/// A unit's thread evaluates its configuration. Only the pages that it uses take memory.
-const STACK_SIZE: usize = 64 << 20;
-
 impl Queue<'_> {
     /// A run for each unit, in the queue's order.
     pub(super) fn schedule(&self, mut on_end: impl FnMut(&Run)) -> Vec<Run> {
-        let (count, limit) = (self.units.len(), self.parallelism());
+        let (count, limit) = (self.units.len(), threads::affordable(self.parallelism()));
         let awaited_by = self.waits_for.reversed();
         let mut waiting: Vec<usize> = (0..count).map(|unit| self.waits_for.dependencies(unit).len()).collect();
         let mut ready: BTreeSet<usize> = (0..count).filter(|&unit| waiting[unit] == 0).collect();
@@ -33,7 +30,7 @@ impl Queue<'_> {
                     let ending = self.obstacle(unit, &runs, has_failure).or_else(|| {
                         let sender = sender.clone();
                         let work = move || drop(sender.send((unit, self.run_guarded(unit))));
-                        let started = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+                        let started = thread::Builder::new().stack_size(threads::STACK_SIZE).spawn_scoped(scope, work);
                         started.err().map(|error| Ending::Ran(failure(format!("Cannot start a thread: {error}"))))
                     });
                     if let Some(ending) = ending {

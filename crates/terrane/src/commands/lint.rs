@@ -107,7 +107,7 @@ fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl 
 
 impl Lint {
     pub(crate) fn run(self, session: &Session) -> Outcome {
-        session.use_cores(self.max_workers.map_or(0, usize::from));
+        session.use_cores(self.max_workers.map_or_else(threads::processors, usize::from));
         let linter = self.linter(session)?;
         let dir = resolved(&session.working_dir.join(self.chdir.as_deref().unwrap_or(".")))?;
         if self.version {

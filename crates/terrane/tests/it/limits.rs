@@ -33,7 +33,37 @@ fn many_mistakes_and_long_names_are_abridged() {
 
 #[test]
 fn locals_have_a_limit_together() {
-    check_text(&locals(100, |_| r#"format("%30000000s", "")"#.to_owned()), "The locals are too large together");
+    check_text(&locals(100, |_| r#"format("%30000000s", "")"#.to_owned()), "The values are too large together");
+    check_text(&locals(100, |_| r#"{ (format("%30000000s", "")) = 1 }"#.to_owned()), "too large together");
+    let rest = "path = \"it\"\nif_exists = \"skip\"\ncontents = format(\"%30000000s\", \"\")";
+    let blocks: String = (0..100).map(|n| format!("generate \"g{n}\" {{\n{rest}\n}}\n")).collect();
+    check(&Repo::new(&format!("-- terragrunt.hcl\n{blocks}")), "render", "too large together");
+}
+
+#[test]
+fn reads_that_multiply_are_refused() {
+    let repo = Repo::new("-- terragrunt.hcl\ninputs = read_terragrunt_config(\"0.hcl\")");
+    // The scan makes each read count as much work, and `uuid` keeps it from being reused.
+    repo.write(
+        r#"-- 40.hcl
+        locals { it = [for long in [format("%100000s", uuid())] : [for _ in range(1000) : startswith(long, "a")]] }"#,
+    );
+    for level in 0..40 {
+        let value = |_| format!("length(read_terragrunt_config(\"{}.hcl\"))", level + 1);
+        repo.write(&format!("-- {level}.hcl\n{}", locals(2, value)));
+    }
+    check(&repo, "render", "too much work");
+}
+
+#[test]
+fn a_huge_file_can_be_hashed_and_selects_no_fallback() {
+    let repo = Repo::new("-- unit/terragrunt.hcl\n-- module/main.tf");
+    fs::File::create(repo.path("image")).unwrap().set_len(257 << 20).unwrap();
+    for dir in ["unit", "module"] {
+        repo.run_in(dir, r#"eval 'filesha256("../image")'"#)
+            .shows("053eadfdec682cf16f3f8704c7609c57868dd75765e08dc5a7491f5d06bcb74d");
+        repo.run_in(dir, r#"eval 'try(filebase64("../image"), "")'"#).fails_with("The value is too large");
+    }
 }
 
 #[test]
@@ -81,6 +111,32 @@ mod unix {
     fn standard_input_can_stand_for_a_file() {
         let repo = Repo::new("-- a/terragrunt.hcl\n-- b/terragrunt.hcl");
         repo.run_with_input("find --filters-file /dev/stdin", "b").prints("b");
+    }
+
+    #[test]
+    fn standard_input_serves_every_module() {
+        let repo = Repo::new("-- m/main.tf");
+        for dir in ["a", "b"] {
+            repo.write(&format!("-- {dir}/main.tf\nvariable \"v\" {{}}\nmodule \"m\" {{ source = var.v }}"));
+        }
+        repo.run_with_input("tree a b --var-file /dev/stdin", "v = \"../m\"").exits(0);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_cap_on_addresses_leaves_room_for_a_long_loop_and_a_wide_queue() {
+        let repo = Repo::new("-- engine\n#!/bin/sh\nsleep 0.1");
+        (0..24).for_each(|unit| repo.write(&format!("-- u{unit}/main.tf\n-- u{unit}/terragrunt.hcl")));
+        let turns = "[for a in local.l0 : length([for b in local.l0 : b if local.l0[b] == local.l0[a]])]";
+        let values = ["range(1024)", turns];
+        repo.write(&format!("-- u0/terragrunt.hcl\n{}", locals(2, |n| values[n].to_owned())));
+        for (kibibytes, line) in
+            [(400 << 10, "render --working-dir u0"), (2 << 20, "run --all --parallelism 24 --tf-path $PWD/engine plan")]
+        {
+            let mut shell = repo.command_of("sh".as_ref(), "", "-c");
+            shell.arg(format!("ulimit -v {kibibytes}; exec {} {line}", env!("CARGO_BIN_EXE_terrane")));
+            repo.finish(shell, "").exits(0);
+        }
     }
 
     #[test]

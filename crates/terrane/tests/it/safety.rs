@@ -231,6 +231,16 @@ fn a_misspelt_input_stops_a_run() {
     plan(&format!("include {{ path = \"root.hcl\" }}\n-- root.hcl\n{misspelt}"), "plan").exits(0);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_stream_of_values_is_left_whole_for_the_engine() {
+    let apply = "apply -auto-approve -var-file=/dev/stdin --working-dir app";
+    let mocked = repo("", READS_ID);
+    mocked.run_with_input(apply, "vpc = \"given\"").fails_with("mock");
+    let misspelt = repo("", "inputs = { vpcs = 1 }");
+    misspelt.run_with_input(apply, "vpc = \"given\"").shows("vpc = \"given\"");
+}
+
 #[test]
 fn units_with_one_state_are_not_run_together() {
     let remote_state = |path: &str| {

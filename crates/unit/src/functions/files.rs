@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use diag::{Diagnostics, Sources};
-use eval::{FileKind, Files, Listing, RegexCache};
+use eval::{FileKind, Files, Hash, Listing, RegexCache};
 use paths::AbsPath;
 use syntax::Expr;
 use value::SmolStr;
@@ -28,6 +28,11 @@ impl Files for FileScope<'_> {
     fn read(&self, path: &AbsPath) -> io::Result<Arc<[u8]>> {
         self.unit.record(Read::File(path.clone()));
         self.unit.repository.disk.read(path)
+    }
+
+    fn digest(&self, function: &'static str, path: &AbsPath, hash: Hash<'_>) -> io::Result<SmolStr> {
+        self.unit.record(Read::File(path.clone()));
+        self.unit.repository.disk.digest(function, path, hash)
     }
 
     fn kind(&self, path: &AbsPath) -> io::Result<Option<FileKind>> {
