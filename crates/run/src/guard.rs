@@ -33,7 +33,7 @@ pub(crate) fn run(launch: Launch<'_>, typed: &Arguments, module: &Module) -> Res
     }
     let ended = Launch { environment: &environment, ..launch }.run()?;
     if let Some(file) = arguments.value_of("-out").filter(|_| matches!(ended.status.code(), Some(0 | 2))) {
-        typed_variables::note(&guard, typed, file);
+        typed_variables::note(&guard, typed, file, module);
     }
     Ok(ended)
 }
@@ -41,14 +41,18 @@ pub(crate) fn run(launch: Launch<'_>, typed: &Arguments, module: &Module) -> Res
 impl Runner<'_> {
     /// Whether `arguments` destroy the unit, outright or by a saved plan that is not encrypted.
     pub fn destroys(&self, unit: &AbsPath, arguments: &Arguments) -> bool {
-        let locate = |file: &str| match AbsPath::new(file) {
-            Ok(file) => Some(file),
-            Err(_) => Some(Job::located(self, unit, "apply").ok()??.working_dir().ok()?.join(file)),
-        };
-        // A plan in the unit's directory has yet to be copied.
-        let places = |file| [Some(unit.dir().join(file)), locate(file)].into_iter().flatten();
-        let mut plans = plan_file(arguments).into_iter().flat_map(places).filter_map(|file| SavedPlan::decode(&file));
-        arguments.command() == "destroy" || plans.any(|plan| plan.destroys)
+        let plan = plan_file(arguments).and_then(|file| SavedPlan::decode(&self.plan_in_effect(unit, file)?));
+        arguments.command() == "destroy" || plan.is_some_and(|plan| plan.destroys)
+    }
+
+    /// A plan in the unit's directory has yet to be copied, unless the unit has no source and has been copied since.
+    fn plan_in_effect(&self, unit: &AbsPath, file: &str) -> Option<AbsPath> {
+        let own = unit.dir().join(file);
+        let Some(job) = Job::located(self, unit, "apply").ok().flatten() else { return Some(own) };
+        let copy = job.working_dir().ok()?.join(file);
+        let modified = |path: &AbsPath| path.as_path().metadata().and_then(|it| it.modified()).ok();
+        let is_settled = job.has_no_source() && modified(&copy) > modified(&own);
+        Some(if is_settled || modified(&own).is_none() { copy } else { own })
     }
 }
 
@@ -168,6 +172,9 @@ impl Guard<'_> {
             };
             refusal = refusal.related(*span, cause);
             ways_out.extend(Some(way_out).filter(|way_out| !ways_out.contains(way_out)));
+        }
+        if self.supply().is_in_doubt() {
+            ways_out.push("A values file that is a stream, or cannot be read, does not count as overriding it.".into());
         }
         refusal.help(ways_out.join("\n"))
     }

@@ -44,9 +44,10 @@ impl Init<'_> {
         files::remove(&self.data_dir().join(FINGERPRINT_FILE))
     }
 
-    /// Called after the hooks of `init`, which may have changed the module. One that left modules out does not count.
+    /// Called after the hooks of `init`, which may have changed the module. One that left modules out, or whose hooks had
+    /// a mock, does not count.
     pub(crate) fn finish(&self, arguments: &Arguments) -> Result<(), Error> {
-        if arguments.switch("-get") == Some(false) {
+        if arguments.switch("-get") == Some(false) || self.job.gives_mock_to_hook_of("init") {
             return Ok(());
         }
         let data_dir = self.data_dir();

@@ -5,7 +5,7 @@ use std::fmt;
 
 use diag::{Diagnostic, Severity, Span};
 use paths::AbsPath;
-use source::Source;
+use source::{Package, Source};
 use unit::{Config, Environment, ModuleSource, Placeholder, Purpose, Request};
 
 use crate::module::{Module, holds_code};
@@ -225,6 +225,11 @@ impl<'a> Job<'a> {
         };
         let source = address.and_then(|address| Source::parse(&address, &self.dir));
         source.map_err(|error| Diagnostic::error(error.to_string(), self.source_span()).into())
+    }
+
+    /// Whether the unit's directory is the whole package.
+    pub(crate) fn has_no_source(&self) -> bool {
+        self.source().is_ok_and(|source| source.package == Package::Local(self.dir.clone()))
     }
 
     /// Where the engine runs. It need not exist.

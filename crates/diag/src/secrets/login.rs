@@ -21,7 +21,8 @@ pub(super) fn of_word(word: &str) -> Option<Range<usize>> {
 
 /// Whether `word` may break off in a password, at a space.
 pub(super) fn may_go_on(word: &str) -> bool {
-    let Some(rest) = after_scheme(word).map(|start| &word[start..]) else { return false };
+    let is_open = !word.starts_with('/') && !word.trim_end_matches([':', ',', '.']).ends_with(['`', '\'']);
+    let Some(rest) = after_scheme(word).filter(|_| is_open).map(|start| &word[start..]) else { return false };
     !rest.contains('@') && (bad_port(authority(rest)).is_some() || (has_password(rest) && authority(rest) == rest))
 }
 
@@ -34,7 +35,7 @@ pub fn login_fault(address: &str) -> Option<&'static str> {
         return Some("its port is not a number, or the `@` after a password is missing");
     };
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    if !start.strip_suffix("://").is_some_and(|names| names.splitn(2, "::").all(is_name)) {
+    if !start.strip_suffix("://").is_some_and(|names| names.split("::").all(is_name)) {
         return Some("an address with credentials must start with a scheme, such as `https://`");
     }
     // After `host:port/`, an `@` may well belong to the path.
@@ -50,18 +51,20 @@ fn candidate(word: &str) -> Option<Range<usize>> {
     let scheme = after_scheme(word);
     let start = scheme.unwrap_or_else(|| after_getter(word));
     let rest = &word[start..];
-    let is_scp_like = scheme.is_none() && rest.starts_with("git@") && !rest.split('@').skip(2).any(is_host_and_path);
-    if is_scp_like || word[..start].ends_with("file:///") {
+    let is_git = rest.starts_with("git@") && authority(rest).matches('@').count() == 1;
+    if is_git || word[..start].ends_with("file:///") {
         return None;
     }
     let bad_port = bad_port(authority(rest));
     let reach = if bad_port.is_some() { rest } else { before_public_parameters(rest) };
+    let is_scope =
+        |end| scheme.is_some() && bad_port.is_none() && reach[..end].ends_with('/') && reach.find('@') == Some(end);
     let login = match reach.rfind('@') {
-        Some(end) if has_password(&reach[..end]) => 0..end,
+        Some(end) if has_password(&reach[..end]) && !is_scope(end) => 0..end,
         Some(_) => 0..authority(rest).rfind('@')?,
-        None => scheme.and(bad_port)?,
+        None => bad_port.filter(|_| scheme.is_some() && !word.starts_with('/'))?,
     };
-    (!matches!(&rest[login.clone()], "" | "git")).then_some(start + login.start..start + login.end)
+    (!login.is_empty()).then_some(start + login.start..start + login.end)
 }
 
 fn is_plainly_one(word: &str, login: &Range<usize>) -> bool {
@@ -99,8 +102,9 @@ fn has_password(login: &str) -> bool {
 /// What stands in the place of a port, if it is no number and no interpolation.
 fn bad_port(authority: &str) -> Option<Range<usize>> {
     let (host, port) = authority.split_once(':').filter(|_| has_password(authority) && !authority.contains('@'))?;
+    let port = port.split('`').next()?;
     let is_number = port.trim_end_matches(super::CLOSING).bytes().all(|byte| byte.is_ascii_digit() || byte == b'$');
-    (!is_number).then_some(host.len() + 1..authority.len())
+    (!is_number).then_some(host.len() + 1..host.len() + 1 + port.len())
 }
 
 /// Unlike what follows the `@` in `job@2/main.tf`, `vpc@1.2/main.tf` or `nginx@sha256:ab`.

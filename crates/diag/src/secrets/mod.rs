@@ -112,7 +112,9 @@ fn secret_parameters(word: &str) -> Vec<Range<usize>> {
             Some((name, value)) if is_public_parameter(name) => {
                 shifted(name.len() + 1, login::of_word(value).filter(|_| value.contains("//"))).next()
             }
-            Some((name, value)) if is_name(name) && !value.starts_with('=') => Some(name.len() + 1..pair.len()),
+            Some((name, value)) if is_name(name) && !value.starts_with('=') && (is_query || name.len() > 2) => {
+                Some(name.len() + 1..pair.len())
+            }
             _ => (is_url && is_query).then_some(0..pair.len()),
         };
         secrets.extend(shifted(at, secret));
@@ -149,6 +151,7 @@ mod tests {
             (r#""${get_env("U", "https://t@h")}/r""#, r#""${get_env("U", "https://*@h")}/r""#),
             (r#""h/r?ref=${lower("V1")}&key=pw""#, r#""h/r?ref=${lower("V1")}&key=**""#),
             ("`${local.base}?key=pw`: h/r&key=pw v1?key=pw", "`${local.base}?key=**`: h/r&key=** v1?key=**"),
+            ("`ssh://h:org/r`: no `@`", "`ssh://h:***/r`: no `@`"),
             ("https://h/m.zip?token https://me:pw/r", "https://h/m.zip?***** https://me:**/r"),
             ("https://h/m?checksum=file:https://t@h/sums", "https://h/m?checksum=**************@h/sums"),
         ] {
@@ -179,7 +182,8 @@ mod tests {
             "user:jo@example.com nginx:1.27@sha256:ab actions/cache@v4/x arn:aws:iam::1:user/jo@example.com",
             "git::git@h:o/r//m@2/a?ref=m@1 https://h:1/r?depth=1&ref=m@1 `http://h:80`, http://h:${var.port}/",
             "/jobs/a@2/main.tf:3 vpc@1.2/main.tf C:/jobs/a@2/b git::file:///jobs/a@2/r h/o/r//m@2/a",
-            "x = a?b==c:d && e\n a/b?.txt",
+            "x = a?b==c:d && e\n a/b?.txt R&D=1/a //TODO: ask jo@example.com",
+            "http://h:1/npm/@scope/m.zip git::ssh://git@h:7999/r//jo@example.com/a git@h:o/r//jo@example.com/a",
         ] {
             assert_eq!(mask(text), text);
         }
@@ -191,6 +195,7 @@ mod tests {
             ("git::https://me:p@w@h.io/r//m?ref=m@1", None),
             ("https://me:pw@h.io/r//packages/@infra/vpc@1.2/a", None),
             ("git::ssh://git@h.io:7999/~jo@example.com/r", None),
+            ("git::codecommit::us-east-1://profile@repo//m?ref=v1", None),
             ("git::https//me:pw@h/r", Some("scheme")),
             ("git::https:///token@h/r", Some("scheme")),
             ("git::token@h/r", Some("scheme")),

@@ -13,6 +13,7 @@ use value::{Marks, Type, Value, json, msgpack};
 use zip::ZipArchive;
 
 use super::Guard;
+use crate::job::Job;
 use crate::module::Module;
 use crate::process::{Judged, Wiring};
 use crate::providers::Launch;
@@ -93,12 +94,8 @@ impl SavedPlan {
         supply: &Supply,
     ) -> Result<Vec<Diagnostic>, Error> {
         let (config, mut refusals) = (&guard.job.config, Vec::new());
-        for (name, live) in inputs_from_dependencies(&config.inputs) {
-            let (Some(planned), Some(variable)) = (self.variables.get(name), module.variables.get(name)) else {
-                continue;
-            };
-            let text = inputs::text_of(guard.job, name, &live)?;
-            if !is_current(variable, &live, &text, planned) && !supply.sets(name) && !guard.is_overridden(name) {
+        for name in self.differing_inputs(guard.job, module)? {
+            if !supply.sets(name) && !guard.is_overridden(name) {
                 refusals.push(refusal(&format!("value of `{name}`"), config.inputs.set_by(name)));
             }
         }
@@ -119,6 +116,19 @@ impl SavedPlan {
             }
         }
         Ok(refusals)
+    }
+
+    /// The inputs from dependencies whose variables have another value in the plan.
+    pub(super) fn differing_inputs<'j>(&self, job: &'j Job<'_>, module: &Module) -> Result<Vec<&'j str>, Error> {
+        let mut names = Vec::new();
+        for (name, live) in inputs_from_dependencies(&job.config.inputs) {
+            if let (Some(planned), Some(variable)) = (self.variables.get(name), module.variables.get(name))
+                && !is_current(variable, &live, &inputs::text_of(job, name, &live)?, planned)
+            {
+                names.push(name);
+            }
+        }
+        Ok(names)
     }
 
     /// Whether the variable `name` has the value that `supply` gives it. `None` when either has none.

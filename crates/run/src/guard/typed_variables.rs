@@ -13,7 +13,8 @@ use zip::result::ZipResult;
 use zip::{ZipArchive, ZipWriter};
 
 use super::Guard;
-use super::saved_plan::{inputs_from_dependencies, passed_from_dependencies};
+use super::saved_plan::{SavedPlan, inputs_from_dependencies, passed_from_dependencies};
+use crate::module::Module;
 use crate::{Arguments, Level};
 
 const VERSION: u32 = 1;
@@ -32,7 +33,7 @@ pub(super) fn read(plan: &AbsPath) -> Vec<String> {
 }
 
 /// Leaves the plan in `file` as the engine wrote it unless `typed` overrides a dependency.
-pub(super) fn note(guard: &Guard<'_>, typed: &Arguments, file: &str) {
+pub(super) fn note(guard: &Guard<'_>, typed: &Arguments, file: &str, module: &Module) {
     let job = guard.job;
     let typed = Supply::passed(guard.dir, &Environment::new(), &typed.to_vec(), job.runner.repository.sources());
     let overrides = |name: &&str| {
@@ -42,7 +43,10 @@ pub(super) fn note(guard: &Guard<'_>, typed: &Arguments, file: &str) {
         }
         inputs_from_dependencies(&job.config.inputs).any(|(input, _)| input == *name)
     };
-    let typed_variables = Vec::from_iter(typed.variables().filter(overrides).map(str::to_owned));
+    // What a stream has set shows only in the plan.
+    let plan = typed.is_in_doubt().then(|| SavedPlan::decode(&guard.dir.join(file))).flatten();
+    let unseen = plan.and_then(|plan| plan.differing_inputs(job, module).ok()).unwrap_or_default();
+    let typed_variables = Vec::from_iter(typed.variables().filter(overrides).chain(unseen).map(str::to_owned));
     if !typed_variables.is_empty() && write(&guard.dir.join(file), &Note { version: VERSION, typed_variables }).is_err()
     {
         job.say(Level::Warn, format_args!("To apply {file}, repeat the `-var` and `-var-file` of this plan"));

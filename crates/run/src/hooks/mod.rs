@@ -4,6 +4,7 @@ mod tflint;
 
 use paths::AbsPath;
 use unit::{Environment, Hook};
+use value::Marks;
 
 use crate::job::Job;
 use crate::process::{Judged, Wiring};
@@ -60,9 +61,21 @@ impl Job<'_> {
         Occasion { command, dir: &self.dir, environment: &self.environment, mutes_stdout: self.is_background }
     }
 
+    pub(crate) fn has_hooks(&self) -> bool {
+        self.hooks().next().is_some()
+    }
+
     pub(crate) fn has_hooks_for(&self, command: &str) -> bool {
-        let hooks = self.config.terraform.iter().flat_map(|block| block.before_hooks.iter().chain(&block.after_hooks));
-        hooks.into_iter().any(|hook| is_for(hook, command))
+        self.hooks().any(|hook| is_for(hook, command))
+    }
+
+    /// What such a hook has made is not to be kept for the next run.
+    pub(crate) fn gives_mock_to_hook_of(&self, command: &str) -> bool {
+        self.hooks().any(|hook| is_for(hook, command) && hook.origin.marks.contains(Marks::MOCK))
+    }
+
+    fn hooks(&self) -> impl Iterator<Item = &Hook> {
+        self.config.terraform.iter().flat_map(|block| block.before_hooks.iter().chain(&block.after_hooks))
     }
 
     pub(crate) fn hooks_before<'s>(&'s self, command: &'s str) -> impl Iterator<Item = &'s Hook> {

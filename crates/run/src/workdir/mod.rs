@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use module::is_module_file;
 use paths::AbsPath;
 use serde::{Deserialize, Serialize};
-use source::{Package, WorkingDir};
+use source::WorkingDir;
 
 use self::generate::Generated;
 use self::listing::{Listing, Selection};
@@ -27,7 +27,7 @@ use self::package::PackageLayer;
 use self::seed::Seed;
 use crate::files::{self, At};
 use crate::job::Job;
-use crate::module::Module;
+use crate::module::{Module, holds_code};
 use crate::{Error, backend};
 
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -48,6 +48,9 @@ struct Record {
     #[serde(default)]
     version: RecordVersion,
     generated: BTreeSet<String>,
+    /// Those of them that may hold a mock's value.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    from_mocks: BTreeSet<String>,
     seeded: BTreeMap<String, String>,
 }
 
@@ -80,7 +83,7 @@ impl Workdir {
         let saved = if is_cleared { Record::default() } else { record.clone() };
         let mut update = Update { place: &place, package, record, saved, seeds: Vec::new() };
         let is_renewed = update.package.update(&mut update.seeds)?;
-        let is_settled = !is_renewed && source.package == Package::Local(job.dir.clone());
+        let is_settled = !is_renewed && job.has_no_source();
         let own_files = Listing::of_local(&job.dir, &Selection::new(block, &[".tflint.hcl"], &download_dir)?)?;
         let generated = Generated::all(&job.config, &place.dir)?;
         let result = update.overlay(own_files, is_settled, &generated).and_then(|()| update.seed());
@@ -105,10 +108,12 @@ impl Update<'_> {
         let WorkingDir { root, dir } = self.place;
         let wanted = own_files.destinations(dir);
         if is_settled {
-            let copied = self.package.files()?;
+            // A file that is gone comes back, unless a hook may have meant to remove it.
+            let (copied, restores) = (self.package.files()?, !self.package.job.has_hooks() || !holds_code(dir)?);
             own_files.entries.retain(|(name, _)| {
                 let path = dir.join(name);
-                name == LOCK_FILE || !copied.contains(&path) || self.record.generated.contains(path.as_str())
+                let is_replaced = name == LOCK_FILE || self.record.generated.contains(path.as_str());
+                is_replaced || !copied.contains(&path) || (restores && !path.as_path().exists())
             });
         }
         let mut manifest = Manifest::read(dir.join(UNIT_MANIFEST))?;
@@ -121,6 +126,7 @@ impl Update<'_> {
             if !self.record.generated.contains(file.path.as_str()) && !file.path.as_path().exists() {
                 self.record.generated.insert(file.path.to_string());
             }
+            self.record.from_mocks.extend(file.is_from_mock.then(|| file.path.to_string()));
         }
         self.save_record()?;
 
@@ -132,8 +138,9 @@ impl Update<'_> {
                     && !manifest.files.contains(path)
                     && !self.package.files()?.contains(path))
             };
-            if file.write(is_left_over)? {
+            if file.write(self.record.from_mocks.contains(path.as_str()), is_left_over)? {
                 written.insert(path);
+                self.record.from_mocks.retain(|other| file.is_from_mock || other != path.as_str());
                 // A file outside the working directory is the user's to remove.
                 self.record.generated.extend(path.is_within(root).then(|| path.to_string()));
             }

@@ -67,7 +67,8 @@ impl PackageLayer<'_> {
         if previous.is_some() && (is_remote || self.job.has_hooks_for("init")) {
             files::write(&dir.join(INIT_MARKER), b"")?;
         }
-        files::write(&version_file, version.as_bytes()).map(|()| true)
+        let is_lasting = ["init-from-module", "init"].iter().all(|command| !self.job.gives_mock_to_hook_of(command));
+        files::write(&version_file, if is_lasting { version.as_bytes() } else { b"mock" }).map(|()| true)
     }
 
     fn is_current(&self, version: &[u8]) -> Result<bool, Error> {

@@ -126,6 +126,23 @@ fn a_mock_that_is_meant_or_goes_nowhere_stops_nothing() {
 }
 
 #[test]
+fn what_was_made_from_a_mock_is_made_again() {
+    let text = r#"vpc = \"${dependency.vpc.outputs.id}\""#;
+    let hook = |command| {
+        let execute = format!(r#"["sh", "-c", "echo '{text}' >terraform.tfvars"]"#);
+        format!("terraform {{\nafter_hook \"it\" {{\ncommands = [\"{command}\"]\nexecute = {execute}\n}}\n}}")
+    };
+    let file =
+        format!("generate \"it\" {{\npath = \"terraform.tfvars\"\nif_exists = \"skip\"\ncontents = \"{text}\"\n}}");
+    for rest in [file, hook("init"), hook("init-from-module")] {
+        let repo = repo("", &rest);
+        repo.run_in("app", "plan").shows("\"mock\"");
+        repo.run_in("vpc", APPLY).exits(0);
+        repo.run_in("app", APPLY).shows("vpc = \"vpc-1\"");
+    }
+}
+
+#[test]
 fn a_producer_with_resources_and_no_outputs_may_be_mocked() {
     let repo = repo("", READS_ID);
     repo.write("-- vpc/main.tf\nresource \"terraform_data\" \"it\" {}\noutput \"id\" { value = null }");
@@ -236,7 +253,10 @@ fn a_misspelt_input_stops_a_run() {
 fn a_stream_of_values_is_left_whole_for_the_engine() {
     let apply = "apply -auto-approve -var-file=/dev/stdin --working-dir app";
     let mocked = repo("", READS_ID);
-    mocked.run_with_input(apply, "vpc = \"given\"").fails_with("mock");
+    mocked.run_with_input(apply, "vpc = \"given\"").fails_with("is a stream");
+    mocked.run_in("vpc", APPLY).exits(0);
+    mocked.run_with_input("plan -out=saved -var-file=/dev/stdin --working-dir app", "vpc = \"given\"").exits(0);
+    mocked.run_in("app", "apply saved").shows("vpc = \"given\"");
     let misspelt = repo("", "inputs = { vpcs = 1 }");
     misspelt.run_with_input(apply, "vpc = \"given\"").shows("vpc = \"given\"");
 }
@@ -293,6 +313,9 @@ fn a_saved_plan_that_destroys_is_guarded_too() {
     repo.run_in("vpc", "apply --non-interactive gone").fails_with("destroyed: ../app");
     repo.run("run --filter vpc --out-dir plans -- plan -destroy").exits(0);
     repo.run("run --filter vpc --out-dir plans --non-interactive apply").fails_with("destroyed: app");
+    repo.run_in("vpc", &format!("plan -out={}", repo.path("vpc/gone").display())).exits(0);
+    repo.run_in("vpc", "apply --non-interactive gone").shows("0 destroyed");
+    repo.run_in("vpc", "plan -destroy -out=gone").exits(0);
     repo.run_in("vpc", "apply --ignore-dependents gone").shows("1 destroyed");
 }
 

@@ -140,4 +140,6 @@ fn a_new_plan_is_not_replaced_by_an_old_one_in_the_unit() {
     repo.unit(&format!("plan -out={}", repo.path("unit/saved").display())).exits(0);
     repo.unit("plan -out=saved -var input=second").exits(0);
     repo.unit("apply saved").shows("it = \"second\"");
+    std::fs::remove_file(repo.working_dir().join("main.tf")).unwrap();
+    repo.unit("plan -var input=second").shows("No changes");
 }
