@@ -129,6 +129,10 @@ pub(crate) fn module_dir<E>(
         }
         _ => (fetch()?, true),
     };
-    let dir = source::find_subdir(&package, &source.subdir);
+    // As in Terragrunt, a unit's own subdirectory is no glob.
+    let dir = source::find_subdir(&package, &source.subdir).and_then(|dir| match dir == package.join(&source.subdir) {
+        true => Ok(dir),
+        false => Err(source::FetchError::NoSuchSubdir(source.subdir.clone())),
+    });
     Ok((dir.map_err(|cause| invalid(format!("Cannot get {source}: {cause}")))?, is_fetched))
 }

@@ -57,10 +57,8 @@ fn candidate(word: &str) -> Option<Range<usize>> {
     }
     let bad_port = bad_port(authority(rest));
     let reach = if bad_port.is_some() { rest } else { before_public_parameters(rest) };
-    let is_scope =
-        |end| scheme.is_some() && bad_port.is_none() && reach[..end].ends_with('/') && reach.find('@') == Some(end);
     let login = match reach.rfind('@') {
-        Some(end) if has_password(&reach[..end]) && !is_scope(end) => 0..end,
+        Some(end) if has_password(&reach[..end]) => 0..end,
         Some(_) => 0..authority(rest).rfind('@')?,
         None => bad_port.filter(|_| scheme.is_some() && !word.starts_with('/'))?,
     };

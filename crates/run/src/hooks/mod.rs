@@ -71,7 +71,8 @@ impl Job<'_> {
 
     /// What such a hook has made is not to be kept for the next run.
     pub(crate) fn gives_mock_to_hook_of(&self, command: &str) -> bool {
-        self.hooks().any(|hook| is_for(hook, command) && hook.origin.marks.contains(Marks::MOCK))
+        let inputs = || self.config.inputs.entries().iter().map(|(_, value)| value.deep_marks()).collect::<Marks>();
+        self.hooks().any(|hook| is_for(hook, command) && (hook.origin.marks | inputs()).contains(Marks::MOCK))
     }
 
     fn hooks(&self) -> impl Iterator<Item = &Hook> {

@@ -113,14 +113,13 @@ impl Generation<'_> {
         let files = file.generated_files(&stack, &early)?;
 
         self.withdraw(dir, &stack.components)?;
-        let is_placed = self.place_all(dir, &early, files, &environment);
-        self.record(dir, &early)?;
+        let is_placed = self.record(dir, &early, || self.place_all(dir, &early, files, &environment))?;
         if is_placed {
             self.visit_all(&Contents::of(dir).subdirectories);
         }
         if is_placed && !late.is_empty() {
-            let is_placed = self.place_all(dir, &late, file.generated_files(&stack, &late)?, &environment);
-            self.record(dir, &late)?;
+            let files = file.generated_files(&stack, &late)?;
+            let is_placed = self.record(dir, &late, || self.place_all(dir, &late, files, &environment))?;
             self.visit_all(&late.iter().filter(|_| is_placed).map(|it| it.dir.clone()).collect::<Vec<_>>());
         }
         warn();

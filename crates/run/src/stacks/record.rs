@@ -17,8 +17,8 @@ use crate::workdir::LOCK_FILE;
 use crate::workdir::manifest::Manifest;
 
 pub(super) const RECORD: &str = ".terrane-stack-record";
-/// Stands for the fingerprint of a component whose removal has begun.
-pub(super) const HALF_REMOVED: &str = "half removed";
+/// Stands for the fingerprint of a component whose first generation, or whose removal, has begun.
+pub(super) const UNFINISHED: &str = "unfinished";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,22 @@ impl Record {
         Ok(Self { version: VERSION, ..record })
     }
 
+    /// `change` gets and gives the fingerprint of each of `dirs`.
+    fn update(
+        stack_dir: &AbsPath,
+        dirs: &[&AbsPath],
+        change: impl Fn(&AbsPath, Option<String>) -> Result<Option<String>, Error>,
+    ) -> Result<(), Error> {
+        let _lock = DirLock::acquire(stack_dir);
+        let mut record = Self::read(stack_dir)?;
+        for dir in dirs {
+            let path = dir.relative_to(stack_dir);
+            let changed = change(dir, record.components.remove(&path))?;
+            record.components.extend(changed.map(|fingerprint| (path, fingerprint)));
+        }
+        record.write(stack_dir)
+    }
+
     pub(super) fn write(&self, stack_dir: &AbsPath) -> Result<(), Error> {
         let path = stack_dir.join(RECORD);
         if self.components.is_empty() {
@@ -49,24 +65,31 @@ impl Record {
 }
 
 impl Generation<'_> {
-    /// Adds those of `components` that need it, and that were generated.
-    pub(super) fn record(&self, stack_dir: &AbsPath, components: &[&Component]) -> Result<(), Error> {
+    /// Adds those of `components` that need it, both before `place` and after, since it may be broken off.
+    pub(super) fn record(
+        &self,
+        stack_dir: &AbsPath,
+        components: &[&Component],
+        place: impl FnOnce() -> bool,
+    ) -> Result<bool, Error> {
         let dirs: HashSet<_> = components.iter().map(|component| &component.dir).collect();
         let is_hidden = |component: &Component| {
             component.no_dot_terragrunt_stack == Some(true)
                 || component.dir.ancestors().skip(1).any(|dir| dirs.contains(&dir))
         };
         let hidden = components.iter().filter(|component| is_hidden(component)).map(|component| &component.dir);
-        let hidden: Vec<_> = hidden.filter(|dir| *dir != stack_dir && self.placed.lock().contains_key(dir)).collect();
+        let hidden: Vec<_> = hidden.filter(|dir| *dir != stack_dir).collect();
         if hidden.is_empty() {
-            return Ok(());
+            return Ok(place());
         }
-        let _lock = DirLock::acquire(stack_dir);
-        let mut record = Record::read(stack_dir)?;
-        for dir in hidden {
-            record.components.insert(dir.relative_to(stack_dir), fingerprint(dir)?);
-        }
-        record.write(stack_dir)
+        let is_new = |dir: &AbsPath| !dir.join(MANIFEST).as_path().exists();
+        Record::update(stack_dir, &hidden, |dir, old| Ok(old.or(is_new(dir).then(|| UNFINISHED.to_owned()))))?;
+        let is_placed = place();
+        Record::update(stack_dir, &hidden, |dir, old| match self.placed.lock().contains_key(dir) {
+            true => fingerprint(dir).map(Some),
+            false => Ok(old.filter(|old| old != UNFINISHED || !is_new(dir))),
+        })?;
+        Ok(is_placed)
     }
 }
 

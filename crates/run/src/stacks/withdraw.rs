@@ -12,7 +12,7 @@ use paths::AbsPath;
 use unit::{CACHE_DIR, Component, STACK_DIR, STACK_FILE, UNIT_FILE, UNIT_JSON_FILE};
 
 use super::place::{MANIFEST, ORIGIN, added_files};
-use super::record::{HALF_REMOVED, RECORD, Record, fingerprint};
+use super::record::{RECORD, Record, UNFINISHED, fingerprint};
 use super::{Contents, Generation, is_in_generated_tree};
 use crate::files::{self, At};
 use crate::workdir::LOCK_FILE;
@@ -67,7 +67,7 @@ impl Generation<'_> {
             if is_linked || !dir.as_path().is_dir() || self.placed.lock().contains_key(&dir) {
                 dropped.push(path.clone());
             } else if dir.is_within(&stack_dir.join(STACK_DIR))
-                || recorded == HALF_REMOVED
+                || recorded == UNFINISHED
                 || fingerprint(&dir)? == *recorded
             {
                 dirs.extend(generated_in(&dir, live));
@@ -94,7 +94,7 @@ impl Generation<'_> {
                     self.say(stack_dir, Level::Info, format_args!("Removing {}", dir.relative_to(stack_dir)));
                 }
                 if let Some(recorded) = record.components.get_mut(&dir.relative_to(stack_dir)) {
-                    *recorded = HALF_REMOVED.to_owned();
+                    *recorded = UNFINISHED.to_owned();
                     record.write(stack_dir)?;
                 }
                 remove(dir, stack_dir)?;

@@ -25,7 +25,7 @@ use self::lock::Lock;
 use self::manifest::Manifest;
 use self::package::PackageLayer;
 use self::seed::Seed;
-use crate::files::{self, At};
+use crate::files::{self, At, Fingerprint};
 use crate::job::Job;
 use crate::module::{Module, holds_code};
 use crate::{Error, backend};
@@ -48,9 +48,9 @@ struct Record {
     #[serde(default)]
     version: RecordVersion,
     generated: BTreeSet<String>,
-    /// Those of them that may hold a mock's value.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    from_mocks: BTreeSet<String>,
+    /// The fingerprint of each text that was to be generated from a mock, in the working directory or outside.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    from_mocks: BTreeMap<String, String>,
     seeded: BTreeMap<String, String>,
 }
 
@@ -107,6 +107,7 @@ impl Update<'_> {
     fn overlay(&mut self, mut own_files: Listing, is_settled: bool, generated: &[Generated]) -> Result<(), Error> {
         let WorkingDir { root, dir } = self.place;
         let wanted = own_files.destinations(dir);
+        self.remove_outdated_mocks(generated)?;
         if is_settled {
             // A file that is gone comes back, unless a hook may have meant to remove it.
             let (copied, restores) = (self.package.files()?, !self.package.job.has_hooks() || !holds_code(dir)?);
@@ -126,7 +127,6 @@ impl Update<'_> {
             if !self.record.generated.contains(file.path.as_str()) && !file.path.as_path().exists() {
                 self.record.generated.insert(file.path.to_string());
             }
-            self.record.from_mocks.extend(file.is_from_mock.then(|| file.path.to_string()));
         }
         self.save_record()?;
 
@@ -138,12 +138,26 @@ impl Update<'_> {
                     && !manifest.files.contains(path)
                     && !self.package.files()?.contains(path))
             };
-            if file.write(self.record.from_mocks.contains(path.as_str()), is_left_over)? {
+            if file.write(is_left_over)? {
                 written.insert(path);
-                self.record.from_mocks.retain(|other| file.is_from_mock || other != path.as_str());
                 // A file outside the working directory is the user's to remove.
                 self.record.generated.extend(path.is_within(root).then(|| path.to_string()));
             }
+        }
+        Ok(())
+    }
+
+    /// `if_exists = "skip"` would keep them for ever. One that has been edited is the user's.
+    fn remove_outdated_mocks(&mut self, generated: &[Generated]) -> Result<(), Error> {
+        let hash = |text: &[u8]| Fingerprint::default().add(text).text();
+        let mut earlier = std::mem::take(&mut self.record.from_mocks);
+        for file in generated.iter().filter(|file| file.is_written()) {
+            let next = file.text_from_mock().map(|text| hash(text.as_bytes()));
+            let outdated = earlier.remove(file.path.as_str()).filter(|last| Some(last) != next.as_ref());
+            if outdated.is_some() && files::read(&file.path)?.map(|text| hash(&text)) == outdated {
+                files::remove(&file.path)?;
+            }
+            self.record.from_mocks.extend(next.map(|next| (file.path.to_string(), next)));
         }
         Ok(())
     }

@@ -105,7 +105,9 @@ impl<'a> Remote<'a> {
             Ok(()) => &local,
             Err(_) if needs_history => {
                 let deepen = bare.join("shallow").as_path().exists().then_some("--unshallow");
-                self.download(bare, deepen, &["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"])?;
+                let all =
+                    ["+refs/heads/*:refs/heads/*", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
+                self.download(bare, deepen, &all)?;
                 reference
             }
             Err(error) if says(&error, "couldn't find remote ref") => return Err(missing()),

@@ -10,6 +10,7 @@ fn refs_of_every_kind() {
         (&format!("ref={first}"), "one"),
         ("ref=v1", "one"),
         ("ref=origin/main", "two"),
+        ("ref=main~1", "one"),
         ("", "two"),
         ("ref=v9", "the repository has no branch, tag or commit `v9`"),
         ("ref=abcdef12", "the repository has no branch, tag or commit `abcdef12`"),

@@ -99,14 +99,18 @@ impl Scaffold {
             address = with_parameter(&address, &pin);
             source = Source::parse(&address, here).map_err(failure)?;
         }
-        let dir = fetcher.fetch(&source).and_then(|package| source::find_subdir(&package, &source.subdir));
+        let package = fetcher.fetch(&source).map_err(|cause| refusal(&source, cause))?;
+        let dir = source::find_subdir(&package, &source.subdir).map_err(|cause| refusal(&source, cause))?;
+        // A unit's source can have no glob.
+        let glob = std::mem::replace(&mut source.subdir, dir.relative_to(&package));
+        address = address.replace(&format!("//{glob}"), &format!("//{}", source.subdir));
         if let Package::Local(package) = &source.package
             && std::path::Path::new(&address).is_relative()
         {
             let subdir = if source.subdir == "." { String::new() } else { format!("//{}", source.subdir) };
             address = package.relative_to(unit_dir) + &subdir;
         }
-        Ok((address, dir.map_err(|cause| refusal(&source, cause))?))
+        Ok((address, dir))
     }
 
     fn address_with_variables(&self) -> String {

@@ -286,6 +286,7 @@ fn scaffold_pins_the_highest_release() {
     let git = format!("git::file://{}", origins.repo.path("origins/git").display());
     for (dir, arguments, expected) in [
         ("a", format!("{git}//modules/sub"), "/git//modules/sub?ref=v1.1.0\""),
+        ("g", format!("{git}//modules/s*"), "/git//modules/sub?ref=v1.1.0\""),
         ("b", format!("{git} --var Ref=main"), "/git?ref=main\""),
         ("c", "tfr:///acme/net/aws".to_owned(), "\"tfr:///acme/net/aws?version=1.1.0\""),
     ] {

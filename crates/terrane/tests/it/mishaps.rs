@@ -174,3 +174,16 @@ fn the_locks_of_a_killed_git_do_not_block() {
     scene.shell(script).exits(0);
     scene.recovers("a killed git");
 }
+
+#[test]
+fn what_a_killed_generation_began_is_withdrawn_too() {
+    let repo = Repo::new(&format!("-- unit/terragrunt.hcl\n-- unit/z.tf\n{}", "# padding\n".repeat(5000)));
+    repo.write("-- s/terragrunt.stack.hcl\nunit \"a\" {\nsource = \"../unit\"\npath = \"a\"\nno_dot_terragrunt_stack = true\n}");
+    let mut shell = repo.command_of("sh".as_ref(), "s", "-c");
+    shell.arg(format!("ulimit -c 0; ulimit -f 16; exec {} stack generate", env!("CARGO_BIN_EXE_terrane")));
+    repo.finish(shell, "");
+    assert!(repo.path("s/a/terragrunt.hcl").exists() && repo.read("s/a/z.tf") != repo.read("unit/z.tf"));
+    repo.write("-- s/terragrunt.stack.hcl\nunit \"b\" {\nsource = \"../unit\"\npath = \"b\"\n}");
+    repo.run_in("s", "stack generate").exits(0);
+    assert!(!repo.path("s/a").exists());
+}

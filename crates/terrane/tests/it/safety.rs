@@ -134,7 +134,12 @@ fn what_was_made_from_a_mock_is_made_again() {
     };
     let file =
         format!("generate \"it\" {{\npath = \"terraform.tfvars\"\nif_exists = \"skip\"\ncontents = \"{text}\"\n}}");
-    for rest in [file, hook("init"), hook("init-from-module")] {
+    let outside = file.replace("\"terraform.tfvars", "\"${get_terragrunt_dir()}/../it.tfvars")
+        + &plan_arguments(r#"arguments = ["-var-file=${get_terragrunt_dir()}/../it.tfvars"]"#)
+            .replace(r#""plan""#, r#""plan", "apply""#)
+            .replace("terraform {", "\nterraform {");
+    let from_input = hook("init").replace("${dependency.vpc.outputs.id}", "'$TF_VAR_vpc'") + "\n" + READS_ID;
+    for rest in [file, outside, hook("init"), hook("init-from-module"), from_input] {
         let repo = repo("", &rest);
         repo.run_in("app", "plan").shows("\"mock\"");
         repo.run_in("vpc", APPLY).exits(0);
