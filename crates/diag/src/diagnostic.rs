@@ -41,7 +41,11 @@ impl Diagnostic {
     }
 
     pub fn warning(summary: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(summary, span) }
+        Self::error(summary, span).into_warning()
+    }
+
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
     }
 
     pub fn related(mut self, span: Span, note: impl Into<String>) -> Self {

@@ -130,9 +130,10 @@ pub(crate) fn module_dir<E>(
         _ => (fetch()?, true),
     };
     // As in Terragrunt, a unit's own subdirectory is no glob.
-    let dir = source::find_subdir(&package, &source.subdir).and_then(|dir| match dir == package.join(&source.subdir) {
-        true => Ok(dir),
-        false => Err(source::FetchError::NoSuchSubdir(source.subdir.clone())),
-    });
-    Ok((dir.map_err(|cause| invalid(format!("Cannot get {source}: {cause}")))?, is_fetched))
+    let dir = package.join(&source.subdir);
+    if !dir.as_path().is_dir() {
+        let cause = source::FetchError::NoSuchSubdir(source.subdir.clone());
+        return Err(invalid(format!("Cannot get {source}: {cause}")));
+    }
+    Ok((dir, is_fetched))
 }

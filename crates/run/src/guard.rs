@@ -47,6 +47,9 @@ impl Runner<'_> {
 
     /// A plan in the unit's directory has yet to be copied, unless the unit has no source and has been copied since.
     fn plan_in_effect(&self, unit: &AbsPath, file: &str) -> Option<AbsPath> {
+        if let Ok(file) = AbsPath::new(file) {
+            return Some(file);
+        }
         let own = unit.dir().join(file);
         let Some(job) = Job::located(self, unit, "apply").ok().flatten() else { return Some(own) };
         let copy = job.working_dir().ok()?.join(file);
@@ -90,7 +93,7 @@ impl Guard<'_> {
         if plan.as_ref().is_some_and(|plan| plan.destroys) {
             return Ok(());
         }
-        let mut refusals = Diagnostics::from_iter(self.placeholders(module, &is_supplied));
+        let mut refusals = Diagnostics::from_iter(self.placeholders(module, &is_supplied, &|| supply.is_in_doubt()));
         match plan {
             Some(plan) if refusals.is_empty() => refusals.extend(plan.outdated(self, module, &supply)?),
             _ if plan_file(self.arguments).is_some() => {}
@@ -124,7 +127,12 @@ impl Guard<'_> {
     }
 
     /// A refusal for each mock that would reach the engine and must not.
-    fn placeholders(&self, module: &Module, is_supplied: IsSupplied<'_>) -> Vec<Diagnostic> {
+    fn placeholders(
+        &self,
+        module: &Module,
+        is_supplied: IsSupplied<'_>,
+        is_in_doubt: &dyn Fn() -> bool,
+    ) -> Vec<Diagnostic> {
         let (config, command) = (&self.job.config, self.arguments.command());
         let is_mocked = |marks: Marks| marks.contains(Marks::PLACEHOLDER);
         let inputs = config.inputs.entries().iter().filter(|(name, value)| {
@@ -141,10 +149,10 @@ impl Guard<'_> {
             .chain(self.job.hooks_before(command).map(|hook| ("before_hook", hook.origin)))
             .filter(|(_, origin)| is_mocked(origin.marks))
             .map(|(kind, origin)| (format!("This `{kind}` block"), Some(origin.span)));
-        inputs.chain(blocks).map(|(what, span)| self.refuse_mock(&what, span)).collect()
+        inputs.chain(blocks).map(|(what, span)| self.refuse_mock(&what, span, is_in_doubt())).collect()
     }
 
-    fn refuse_mock(&self, what: &str, span: Option<Span>) -> Diagnostic {
+    fn refuse_mock(&self, what: &str, span: Option<Span>, is_supply_in_doubt: bool) -> Diagnostic {
         let command = self.arguments.command();
         let mut refusal = Diagnostic::error(format!("{what} would give a mock to `{command}`"), span);
         let mut ways_out = Vec::new();
@@ -173,7 +181,7 @@ impl Guard<'_> {
             refusal = refusal.related(*span, cause);
             ways_out.extend(Some(way_out).filter(|way_out| !ways_out.contains(way_out)));
         }
-        if self.supply().is_in_doubt() {
+        if is_supply_in_doubt {
             ways_out.push("A values file that is a stream, or cannot be read, does not count as overriding it.".into());
         }
         refusal.help(ways_out.join("\n"))

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use diag::{Diagnostic, Severity, Span};
+use diag::{Diagnostic, Span};
 use paths::AbsPath;
 use source::{Package, Source};
 use unit::{Config, Environment, ModuleSource, Placeholder, Purpose, Request};
@@ -249,7 +249,7 @@ impl<'a> Job<'a> {
 
     /// The engine's `.terraform`, for one that runs in `dir` with `environment`.
     pub(crate) fn data_dir(&self, environment: &Environment, dir: &AbsPath) -> AbsPath {
-        dir.join(self.variable(environment, "TF_DATA_DIR").filter(|dir| !dir.is_empty()).unwrap_or(".terraform"))
+        module::data_dir(dir, self.variable(environment, "TF_DATA_DIR"))
     }
 
     /// The workspace of an engine that runs with `environment`.
@@ -279,7 +279,7 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn warn(&self, diagnostic: Diagnostic) {
-        self.runner.events.warning(&self.dir, &Diagnostic { severity: Severity::Warning, ..diagnostic });
+        self.runner.events.warning(&self.dir, &diagnostic.into_warning());
     }
 
     pub(crate) fn say(&self, level: Level, text: fmt::Arguments<'_>) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use diag::{Diagnostic, Diagnostics, Renderer, Severity, Sources};
+use diag::{Diagnostic, Diagnostics, Renderer, Sources};
 use paths::AbsPath;
 
 use crate::failure::Outcome;
@@ -76,9 +76,7 @@ impl Session {
 
     /// Prints as warnings the mistakes that a command can do its work in spite of.
     pub(crate) fn warn_of(&self, mistakes: impl IntoIterator<Item = Diagnostic>) {
-        self.report(
-            mistakes.into_iter().map(|mistake| Diagnostic { severity: Severity::Warning, ..mistake }).collect(),
-        );
+        self.report(mistakes.into_iter().map(Diagnostic::into_warning).collect());
     }
 
     pub(crate) fn finish(&self, outcome: Outcome) -> ExitCode {

@@ -34,6 +34,7 @@ impl Evaluator<'_> {
                 result.with_marks(mock)
             }
             Err(diagnostics) => {
+                // What the call evaluated before it failed counts too.
                 self.spend(0, span);
                 self.fail(diagnostics, mock | args.iter().map(Value::deep_marks).collect())
             }

@@ -9,7 +9,7 @@ mod provisioners;
 mod references;
 mod rules;
 
-use diag::{Diagnostic, Diagnostics, Severity, Span};
+use diag::{Diagnostic, Diagnostics, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use source::Version;
@@ -107,7 +107,7 @@ impl Checker<'_> {
 
 /// For a fault that the engine's `validate` lets pass, though a plan may not.
 fn warning(fault: Diagnostic) -> Diagnostic {
-    Diagnostic { severity: Severity::Warning, ..fault }
+    fault.into_warning()
 }
 
 /// The node that a call leads to, if all its declarations are known.
