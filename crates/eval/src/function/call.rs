@@ -42,7 +42,7 @@ impl Error {
     }
 
     /// As [`check_size`](Self::check_size), for a string.
-    pub(crate) fn check_length(length: usize) -> Result<()> {
+    pub fn check_length(length: usize) -> Result<()> {
         if length > MAX_TEXT { Err(Self::TooLarge) } else { Ok(()) }
     }
 }

@@ -58,7 +58,9 @@ impl Process<'_> {
             if is_relative_path { Command::new(self.dir.as_path().join(program)) } else { Command::new(program) };
         command.args(arguments).current_dir(self.dir).env("PWD", self.dir.as_str()).envs(self.environment);
         let show = |stream, text: &[u8]| runner.events.output(&self.origin, stream, text);
-        let output = supervise(&mut command, self.wiring, self.prints_sources(), &show, runner.interrupts);
+        let most = if self.origin.role == Role::Other { value::MAX_TEXT } else { usize::MAX };
+        let handling = Handling { wiring: self.wiring, redacts: self.prints_sources(), most };
+        let output = supervise(&mut command, handling, &show, runner.interrupts);
         runner.repository.files_may_have_changed();
         output.or_else(|cause| {
             runner.interrupts.check()?;
@@ -75,16 +77,18 @@ impl Process<'_> {
 
 /// As [`Command::output`], with signals passed on.
 pub(crate) fn output_of(command: &mut Command, interrupts: &Interrupts) -> io::Result<Output> {
-    supervise(command, Wiring::Silent, false, &|_, _| {}, interrupts)
+    supervise(command, Handling { wiring: Wiring::Silent, redacts: false, most: usize::MAX }, &|_, _| {}, interrupts)
 }
 
-fn supervise(
-    command: &mut Command,
+struct Handling {
     wiring: Wiring,
     redacts: bool,
-    show: Take<'_>,
-    interrupts: &Interrupts,
-) -> io::Result<Output> {
+    /// Once more than so many bytes of standard output are kept, the rest is dropped.
+    most: usize,
+}
+
+fn supervise(command: &mut Command, handling: Handling, show: Take<'_>, interrupts: &Interrupts) -> io::Result<Output> {
+    let Handling { wiring, redacts, most } = handling;
     if wiring != Wiring::Terminal {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
     }
@@ -98,7 +102,9 @@ fn supervise(
             show(stream, text);
         }
         let kept = &mut kept.lock()[stream as usize];
-        kept.extend_from_slice(text);
+        if kept.len() <= most {
+            kept.extend_from_slice(text);
+        }
         if !is_captured && kept.len() > 2 * KEPT {
             kept.drain(..kept.len() - KEPT);
         }

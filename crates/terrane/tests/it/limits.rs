@@ -140,6 +140,13 @@ mod unix {
     }
 
     #[test]
+    fn a_flood_from_a_program_is_refused() {
+        let call = r#"run_cmd("sh", "-c", "yes $(printf %09999d 0) | head -c 140000000")"#;
+        let repo = Repo::new(&format!("-- terragrunt.hcl\ninputs = {{ it = try({call}, 1) }}"));
+        check(&repo, "render", "The value is too large");
+    }
+
+    #[test]
     fn loops_of_links_end() {
         let repo = Repo::new("");
         ["a", "b"].iter().for_each(|name| symlink(".", repo.path(name)).unwrap());

@@ -5,9 +5,13 @@ use base64::prelude::BASE64_STANDARD;
 use diag::Diagnostic;
 use module::{Mode, ResourceName};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::address::{Key, ResourceAddress, segments, split_modules};
+
+/// How many resource instances one state may have.
+const MAX_OBJECTS: usize = 500_000;
 
 pub struct OldState<'a> {
     pub(crate) objects: Vec<Object<'a>>,
@@ -38,7 +42,15 @@ pub(crate) enum Step {
 #[derive(Deserialize)]
 struct Header {
     version: Option<u64>,
-    encryption_version: Option<serde::de::IgnoredAny>,
+    encryption_version: Option<IgnoredAny>,
+    resources: Option<Vec<Counted>>,
+}
+
+/// A resource whose instances take no memory.
+#[derive(Deserialize)]
+struct Counted {
+    #[serde(default)]
+    instances: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -86,7 +98,11 @@ impl<'a> OldState<'a> {
             Header { encryption_version: Some(_), .. } => {
                 return Err(refuse("It is encrypted. Name its unit, or use what `state pull` prints."));
             }
-            Header { version: Some(4), .. } => {}
+            Header { version: Some(4), resources, .. } => {
+                if resources.iter().flatten().map(|it| it.instances.len().max(1)).sum::<usize>() > MAX_OBJECTS {
+                    return Err(refuse(&format!("It has more than the limit of {MAX_OBJECTS} resource instances.")));
+                }
+            }
             Header { .. } => {
                 return Err(refuse("Only format version 4 can be migrated. Refresh it with a current engine first."));
             }

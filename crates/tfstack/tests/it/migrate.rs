@@ -68,6 +68,12 @@ component.many["a,\"b"].cloud_box.plain (deposed 00c0ffee) = {"#;
 }
 
 #[test]
+fn too_many_instances_are_refused_before_they_are_read() {
+    let text = format!(r#"{{"version": 4, "resources": [{{"instances": [{}{{}}]}}]}}"#, "{},".repeat(500_000));
+    assert!(OldState::parse(&text, "state").err().unwrap().help.unwrap().contains("limit of 500000"));
+}
+
+#[test]
 fn attributes_that_could_not_be_read_back_are_refused() {
     let deep =
         state(&[resource("", "plain", Value::Null, "ID")]).replace("\"ID\"", &("[".repeat(300) + &"]".repeat(300)));

@@ -50,6 +50,7 @@ eval::functions! {
                 unknown.insert(Run { printed: printed.map_err(Error::new)?, echoed: false })
             }
         };
+        Error::check_length(run.printed.len())?;
         let is_shown = matches!(unit.request.purpose, Purpose::Render(_) | Purpose::Run(_));
         if is_shown && !std::mem::replace(&mut run.echoed, true) {
             unit.request.programs.echo(if quiet || caller.is_secret { "" } else { &run.printed });
